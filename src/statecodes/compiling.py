@@ -26,6 +26,13 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return njit(**options)(function)
 
 
+# Sums may be reordered, which lets loops use vector instructions. NaN and infinity keep their
+# meaning, and a division by zero gives them.
+vectorised = compiled(
+    fastmath={"reassoc", "contract", "nsz"}, error_model="numpy", no_cfunc_wrapper=True
+)
+
+
 class _TakeTurns(event.Listener):
     """Lets one process compile at a time, so that the others find its code in the cache.
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from scipy.optimize import minimize, rosen, rosen_der
+from scipy.optimize import approx_fprime, minimize, rosen, rosen_der
 
-from statecodes.density import loops
+from statecodes.density import loops, search_loops
 from statecodes.density.kernels import clipped_exp, gaussian, low_rank_factor, squared_distances
 from statecodes.density.lbfgs import minimise
 from statecodes.density.objectives import solve_ridges
@@ -30,22 +30,18 @@ def test_exp_is_numpys_within_its_range(dtype, tolerance):
 def test_distances_are_the_sums_of_squares():
     centres, points = np.random.default_rng(0).normal(size=(2, 3, 11))
     slow = ((centres.T[:7, None] - points.T) ** 2).sum(axis=2)
-    out = np.full((7, 11), np.nan)
-    loops.fill_distances(centres, points, out)
-    assert out == pytest.approx(slow)
+    assert loops.distances(centres, 7, points) == pytest.approx(slow)
     assert squared_distances(1e6 + centres.T[:7], 1e6 + points.T) == pytest.approx(slow)
 
 
 def test_pulls_are_the_sums_over_pairs():
     rng = np.random.default_rng(0)
     (Kz, Ky, fitted), alpha, Z = rng.random((3, 4, 9)), rng.normal(size=4), rng.normal(size=(2, 9))
-    slow, pulls = np.zeros((2, 2, 9))
+    X, slow = rng.normal(size=(5, 9)), np.zeros((2, 5))
     for k, i in np.ndindex(4, 9):
         pull = alpha[k] * Kz[k, i] * (Ky[k, i] - fitted[k, i]) * (Z[:, i] - Z[:, k])
-        slow[:, i] += pull
-        slow[:, k] -= pull
-    loops.add_pulls(Kz, Ky, fitted, alpha, Z, pulls)
-    assert pulls == pytest.approx(slow)
+        slow += np.outer(pull, X[:, i] - X[:, k])
+    assert loops.sum_pulls(Kz, Ky, fitted, alpha, Z, X) == pytest.approx(slow)
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float32, 2e-3), (np.float64, 1e-9)])
@@ -76,11 +72,23 @@ def test_low_rank_factor_gives_the_matrix_back(width):
 
 def test_gram_schmidt_is_a_qr_factorisation():
     rows = np.random.default_rng(0).normal(size=(3, 6))
-    basis, transform = rows.copy(), np.eye(3)
-    loops.gram_schmidt(basis, transform)
+    basis, transform = search_loops.gram_schmidt(rows)
     q, r = np.linalg.qr(rows.T)
     assert basis == pytest.approx((q * np.sign(np.diag(r))).T)
     assert transform @ rows == pytest.approx(basis)
+
+
+def test_a_pulled_back_gradient_matches_finite_differences():
+    rng = np.random.default_rng(0)
+    rows, spread = rng.normal(size=(3, 6)), np.diag(rng.random(6))
+
+    def captured(flat):
+        basis = search_loops.gram_schmidt(flat.reshape(3, 6))[0]
+        return np.trace(basis @ spread @ basis.T)
+
+    basis, transform = search_loops.gram_schmidt(rows)
+    found = search_loops.pull_back(basis @ spread, basis, transform, 2.0)
+    assert found == pytest.approx(approx_fprime(rows.ravel(), captured), abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -8,6 +8,7 @@ from statecodes.density.grassmann import orthonormal
 from statecodes.density.lscde import Grid, fit_lscde, tune
 from statecodes.density.mixture import Mixture
 from statecodes.density.objectives import CRITERIA, Objective, Sample, Tuning, split_folds
+from statecodes.density.scoring import density_errors
 from statecodes.density.trend import Posterior, negative_log_posterior
 
 rng = np.random.default_rng(0)
@@ -157,8 +158,22 @@ def test_held_out_loss_under_a_floored_normaliser_matches_the_definition():
     fits = np.sum(weights * kernel(Y[held], Y[kept][:B], TUNING.output_width), axis=1)
     loss = fold.losses("sce", W, TUNING.input_width, TUNING.output_width, [TUNING.ridge])
     assert loss == pytest.approx([np.mean(squares * step**2 / 2 - fits)], rel=1e-4)
-    totals = np.exp(fit_lscde(X[kept], Y[kept], W, TUNING, B).log_totals(X[held]))
-    assert totals * 2 * np.pi * TUNING.output_width**2 == pytest.approx(normalisers)
+    errors = density_errors(fit_lscde(X[kept], Y[kept], W, TUNING, B), X[held], Y[held], floor)
+    assert errors == pytest.approx(squares * step**2 / 2 - fits)
+
+
+@pytest.mark.parametrize("width", [0.03, 0.3, 30])
+@pytest.mark.parametrize("n_outputs", [1, 2, 18])
+def test_errors_on_test_rows_are_those_of_the_general_mixture(n_outputs, width):
+    rng = np.random.default_rng(n_outputs)
+    inputs, outputs = rng.normal(size=(3000, 4)), rng.random((3000, n_outputs))
+    inputs[-1] *= 1e3
+    train, test = (inputs[:40], outputs[:40], W), (inputs[40:], outputs[40:])
+    lscde = fit_lscde(*train, Tuning(0.5, width, 0.01), 40)
+    for density in (lscde, NeighbourDensity(*train, 0.4, width)):
+        slow = Mixture([density.given(test[0])]).squared_loss(test[1])
+        assert density_errors(density, *test, 0) == pytest.approx(slow, abs=1e-9 * abs(slow).max())
+    assert density_errors(lscde, *test, 2.2e-16)[-1] == pytest.approx(0)
 
 
 @pytest.mark.parametrize("n_rows", [9, 30])

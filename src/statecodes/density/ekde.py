@@ -32,16 +32,15 @@ class NeighbourDensity:
         return self.width**2 * np.eye(self.output_centres.shape[1])
 
     def given(self, X: Array) -> Part:
-        distances = squared_distances(X @ self.W.T, self.input_centres @ self.W.T)
-        log_weights = np.where(neighbours(distances, self.radius), 0.0, -np.inf)
+        log_weights = np.where(self.neighbours(X), 0.0, -np.inf)
         return kernel_part(log_weights, self.output_centres, self.covariance)
 
-
-def neighbours(distances: Array, radius: float) -> np.ndarray:
-    """Mark the training rows within `radius`. A query that has none gets them all."""
-    near = distances <= radius**2
-    near[~near.any(axis=1)] = True
-    return near
+    def neighbours(self, X: Array) -> np.ndarray:
+        """Mark the training rows within the radius. A row of X that has none gets them all."""
+        distances = squared_distances(X @ self.W.T, self.input_centres @ self.W.T)
+        near = distances <= self.radius**2
+        near[~near.any(axis=1)] = True
+        return near
 
 
 class NeighbourChoice(NamedTuple):
@@ -107,17 +106,13 @@ class _Neighbourhoods:
         self.rings = np.zeros(distances.shape, np.min_scalar_type(len(radii)))
         for radius in radii:
             self.rings += (distances > radius**2).view(np.uint8)
-        self.is_empty = np.arange(len(radii)) < self.rings.min(axis=1, keepdims=True)
+        self._n_radii = len(radii)
 
     def sums(self, values: Array) -> Array:
         """Sum values[i, j] over the neighbours j of row i. Returns rows × radii × columns."""
-        from statecodes.density.loops import add_within_rings
+        from statecodes.density.loops import sum_within_rings
 
-        n_rows, n_radii = self.is_empty.shape
-        sums = np.zeros((n_rows, n_radii + 1, values.shape[2]), np.float32)
-        add_within_rings(self.rings, values, sums)
-        sums[:, :-1][self.is_empty] = sums[np.nonzero(self.is_empty)[0], -1]
-        return sums[:, :-1]
+        return sum_within_rings(self.rings, self._n_radii, values)
 
 
 def width_ignoring_inputs(

@@ -92,18 +92,15 @@ def ascend_lbfgs(
     objective: ValueAndGradient, W: Array, max_iterations: int, tolerance: float = 1e-4
 ) -> Ascent:
     """Run L-BFGS on the logarithm of a positive objective, over the span of a free matrix."""
-    from statecodes.density.loops import gram_schmidt
+    from statecodes.density.search_loops import gram_schmidt, pull_back
 
     values: list[float] = []
-    identity = np.eye(len(W))
 
     def descent(flat: Array) -> tuple[float, Array]:
-        basis, transform = flat.reshape(W.shape).copy(), identity.copy()
-        gram_schmidt(basis, transform)
+        basis, transform = gram_schmidt(flat.reshape(W.shape))
         value, gradient = objective(basis)
         values.append(value)
-        pulled_back = transform.T @ natural_gradient(basis, gradient)
-        return -math.log(value / values[0]), pulled_back.ravel() / -value
+        return -math.log(value / values[0]), pull_back(gradient, basis, transform, -1 / value)
 
     # L-BFGS first tries a step of length 1. On rows of length 10 that turns them by 0.1 radians.
     found = minimise(descent, 10.0 * W.ravel(), max_iterations, tolerance)

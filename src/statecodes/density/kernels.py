@@ -8,8 +8,6 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.floating]
 
-_ENTRIES_PER_BLOCK = 2_000_000
-
 
 def squared_distances(points: Array, centres: Array) -> Array:
     """Return |points[i] - centres[k]|² for all i and k."""
@@ -57,7 +55,7 @@ def low_rank_factor(matrix: Array, tolerance: float) -> Array:
     return factor
 
 
-def row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
-    """Split rows so that a block's matrix of kernels has a bounded size."""
-    step = max(1, _ENTRIES_PER_BLOCK // max(n_columns, 1))
+def row_blocks(n_rows: int, n_columns: int, n_entries: int = 2_000_000) -> Iterator[slice]:
+    """Split rows so that a block's matrix of kernels has at most about `n_entries`."""
+    step = max(1, n_entries // max(n_columns, 1))
     return (slice(start, start + step) for start in range(0, n_rows, step))

@@ -38,7 +38,7 @@ def minimise(
     function: ValueAndGradient, point: Array, max_iterations: int, tolerance: float
 ) -> Minimum:
     """Stop once a step gains under `tolerance`, or the gradient is under a hundredth of that."""
-    from statecodes.density.loops import apply_inverse_hessian
+    from statecodes.density.search_loops import apply_inverse_hessian
 
     value, gradient = function(point)
     # The newest step and its change of the gradient come last.

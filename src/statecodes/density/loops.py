@@ -1,4 +1,4 @@
-"""The compiled inner loops of fitting.
+"""The compiled inner loops over matrices of kernels.
 
 At about a hundred centres, NumPy spends more time on calls and temporary arrays than on sums.
 Importing numba is slow and predictions do not need it, so import this module where it is used.
@@ -9,15 +9,9 @@ import math
 from typing import Any
 
 import numpy as np
+from numba.extending import overload
 
-from statecodes.compiling import compiled
-
-# Sums may be reordered, but NaN and infinity keep their meaning.
-_OPTIONS: dict[str, Any] = {
-    "fastmath": {"reassoc", "contract", "nsz"},
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-}
+from statecodes.compiling import vectorised
 
 # Products of two smaller kernels would underflow in single precision. exp(-40) is under 1e-17.
 SMALLEST_EXPONENT = -40.0
@@ -27,7 +21,7 @@ _SERIES_DOUBLE = tuple(math.log(2) ** k / math.factorial(k) for k in range(12, -
 _SERIES_SINGLE = tuple(np.float32(term) for term in _SERIES_DOUBLE[-7:])
 
 
-@compiled(**_OPTIONS)
+@vectorised
 def exp_single(values: np.ndarray, factor: float, out: np.ndarray) -> None:
     """Fill `out` with exp(factor × values), the exponent clipped to [SMALLEST_EXPONENT, 0]."""
     scale, lowest = np.float32(factor * _LOG2_E), np.float32(SMALLEST_EXPONENT * _LOG2_E)
@@ -40,7 +34,7 @@ def exp_single(values: np.ndarray, factor: float, out: np.ndarray) -> None:
         out[i] = series * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
 
 
-@compiled(**_OPTIONS)
+@vectorised
 def exp_double(values: np.ndarray, factor: float, out: np.ndarray) -> None:
     """The same in double precision. The last factor is 2^whole, made from its bits."""
     scale, lowest = factor * _LOG2_E, SMALLEST_EXPONENT * _LOG2_E
@@ -53,154 +47,169 @@ def exp_double(values: np.ndarray, factor: float, out: np.ndarray) -> None:
         out[i] = series * np.int64((np.int32(whole) + 1023) << 52).view(np.float64)
 
 
-@compiled(**_OPTIONS)
-def fill_distances(centres: np.ndarray, points: np.ndarray, out: np.ndarray) -> None:
-    """Set out[k, i] = |centres[:, k] - points[:, i]|², for as many centres as `out` has rows."""
-    for k in range(len(out)):
-        for i in range(out.shape[1]):
-            out[k, i] = 0
+def _exp(values: np.ndarray, factor: float, out: np.ndarray) -> None:
+    """In compiled code, this stands for the one of the two that suits `values`."""
+
+
+@overload(_exp)
+def _choose_exp(values: Any, factor: Any, out: Any) -> Any:
+    exp = exp_single if values.dtype.bitwidth == 32 else exp_double
+
+    def call(values: Any, factor: Any, out: Any) -> None:
+        exp(values, factor, out)
+
+    return call
+
+
+@vectorised
+def _as_gaussians(distances: np.ndarray, width: float) -> np.ndarray:
+    kernels = np.empty(distances.shape, distances.dtype)
+    _exp(distances.ravel(), -0.5 / width**2, kernels.ravel())
+    return kernels
+
+
+@vectorised
+def project(W: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Return W @ points, in the precision of `points`."""
+    Z = np.zeros((len(W), points.shape[1]), points.dtype)
+    for axis in range(len(W)):
+        for column in range(len(points)):
+            weight = points.dtype.type(W[axis, column])
+            for i in range(points.shape[1]):
+                Z[axis, i] += weight * points[column, i]
+    return Z
+
+
+@vectorised
+def distances(centres: np.ndarray, n_centres: int, points: np.ndarray) -> np.ndarray:
+    """Return |centres[:, k] - points[:, i]|² at [k, i], for the first `n_centres`."""
+    squares = np.zeros((n_centres, points.shape[1]), points.dtype)
+    for k in range(n_centres):
         for axis in range(len(points)):
             centre = centres[axis, k]
-            for i in range(out.shape[1]):
+            for i in range(points.shape[1]):
                 gap = points[axis, i] - centre
-                out[k, i] += gap * gap
+                squares[k, i] += gap * gap
+    return squares
 
 
-@compiled(**_OPTIONS)
-def add_pulls(
-    Kz: np.ndarray,
-    Ky: np.ndarray,
-    M: np.ndarray,
-    alpha: np.ndarray,
-    Z: np.ndarray,
-    pulls: np.ndarray,
-) -> None:
-    """Add M[k, i] (z_i - z_k) to column i of `pulls`, and take it from column k.
+@vectorised
+def input_kernels(
+    centres: np.ndarray, points: np.ndarray, width: float, Ky: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return Kz, and v: the mean of Kz ∘ Ky over the points."""
+    Kz, v = _as_gaussians(distances(centres, len(Ky), points), width), np.empty(len(Ky))
+    for k in range(len(Kz)):
+        total = Kz.dtype.type(0)
+        for i in range(Kz.shape[1]):
+            total += Kz[k, i] * Ky[k, i]
+        v[k] = total / Kz.shape[1]
+    return Kz, v
+
+
+@vectorised
+def sum_pulls(
+    Kz: np.ndarray, Ky: np.ndarray, M: np.ndarray, alpha: np.ndarray, Z: np.ndarray, X: np.ndarray
+) -> np.ndarray:
+    """Return Σ_ki M[k, i] (z_i - z_k)(x_i - x_k)ᵀ, without forming the pairs.
 
     `M` comes in as the fitted part, and is overwritten with α_k Kz[k, i] (Ky[k, i] - fitted).
     """
+    pulls = np.zeros(Z.shape, Z.dtype)
     for k in range(len(Kz)):
-        coefficient = alpha[k]
+        coefficient = Kz.dtype.type(alpha[k])
         for i in range(Kz.shape[1]):
             M[k, i] = coefficient * Kz[k, i] * (Ky[k, i] - M[k, i])
         for axis in range(len(Z)):
-            centre, total = Z[axis, k], np.float32(0)
+            centre, total = Z[axis, k], Z.dtype.type(0)
             for i in range(Kz.shape[1]):
                 pull = M[k, i] * (Z[axis, i] - centre)
                 pulls[axis, i] += pull
                 total += pull
             pulls[axis, k] -= total
+    sums = np.empty((len(Z), len(X)))
+    for axis in range(len(Z)):
+        for column in range(len(X)):
+            total = Z.dtype.type(0)
+            for i in range(X.shape[1]):
+                total += pulls[axis, i] * X[column, i]
+            sums[axis, column] = total
+    return sums
 
 
-@compiled(**_OPTIONS)
-def solve_ridges(
-    U: np.ndarray,
-    v: np.ndarray,
-    ridges: np.ndarray,
-    tolerance: float,
-    basis: np.ndarray,
+@vectorised
+def mixture_terms(
     alphas: np.ndarray,
-) -> bool:
-    """Add (U + λI)⁻¹ v to a row of `alphas` for each λ. Return False if a system is indefinite.
+    gaps: np.ndarray,
+    width: float,
+    Ky: np.ndarray,
+    factor: np.ndarray,
+    log_floor: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sums of |F w|² and of wᵀKy over the points, for each row of `alphas`.
 
-    Lanczos's process makes U tridiagonal in the span of v, Uv, U²v, ..., and so U + λI for every λ
-    at once (Paige and Saunders, 1975). Kernel matrices need few steps. `basis` is working space
-    with two rows more than U.
+    A point's weights are w = α̂ ∘ Kz / max(α̂ᵀKz, floor), with α̂ = max(0, α̃). `gaps` holds the
+    squared distances behind Kz, and is overwritten.
     """
-    size, n_ridges = len(v), len(ridges)
-    rest = basis[size + 1]
-    # For each step and ridge, T + λI = L D Lᵀ: D's entry, and the right side after solving with L.
-    pivots, sides = np.empty((size, n_ridges)), np.empty((size, n_ridges))
-    lengths = np.empty(size + 1)
-    for i in range(size):
-        rest[i] = v[i]
-    lengths[0] = math.sqrt(np.dot(rest, rest))
-    n_steps, residual = 0, lengths[0]
-    while n_steps < size and residual > tolerance * lengths[0]:
-        step, length = n_steps, lengths[n_steps]
-        n_steps += 1
-        shrink = 1 / length
-        for i in range(size):
-            basis[step, i] = rest[i] * shrink
-        np.dot(U, basis[step], rest)
-        # In floating point, the new direction must be made orthogonal to all earlier ones, twice.
-        diagonal, overlaps, along = 0.0, basis[size, :n_steps], np.empty_like(rest)
-        for _ in range(2):
-            np.dot(basis[:n_steps], rest, overlaps)
-            np.dot(overlaps, basis[:n_steps], along)
-            diagonal += overlaps[step]
-            for i in range(size):
-                rest[i] -= along[i]
-        lengths[n_steps], residual = math.sqrt(np.dot(rest, rest)), 0.0
-        for r in range(n_ridges):
-            ratio = length / pivots[step - 1, r] if step else 0.0
-            pivots[step, r] = diagonal + ridges[r] - ratio * length
-            sides[step, r] = -ratio * sides[step - 1, r] if step else length
-            if not pivots[step, r] > 0:
-                return False
-            residual = max(residual, abs(lengths[n_steps] * sides[step, r] / pivots[step, r]))
-    for r in range(n_ridges):
-        weight = 0.0
-        for step in range(n_steps - 1, -1, -1):
-            weight = (sides[step, r] - lengths[step + 1] * weight) / pivots[step, r]
-            for i in range(size):
-                alphas[r, i] += weight * basis[step, i]
-    return n_steps > 0
+    (n_centres, n_points), rank = gaps.shape, len(factor)
+    # Normalising cancels any factor in a column of Kz or in α, so both are scaled to peak at 1.
+    nearest = gaps[0].copy()
+    for k in range(n_centres):
+        for i in range(n_points):
+            nearest[i] = gaps[k, i] if gaps[k, i] < nearest[i] else nearest[i]
+    for k in range(n_centres):
+        for i in range(n_points):
+            gaps[k, i] -= nearest[i]
+    Kz, floors = _as_gaussians(gaps, width), np.empty(n_points)
+    for i in range(n_points):
+        floors[i] = math.exp(log_floor + nearest[i] / (2 * width**2))
+
+    squares, fits = np.zeros(len(alphas)), np.zeros(len(alphas))
+    weighted, kept = np.empty(factor.shape, Kz.dtype), np.empty(n_centres, Kz.dtype)
+    for r in range(len(alphas)):
+        largest, sums = 0.0, np.zeros((3, n_points), Kz.dtype)
+        total, fit, square = sums[0], sums[1], sums[2]
+        for k in range(n_centres):
+            largest = max(largest, alphas[r, k])
+        for k in range(n_centres):
+            weight = kept[k] = Kz.dtype.type(max(alphas[r, k], 0.0) / largest)
+            for i in range(n_points if weight else 0):
+                total[i] += weight * Kz[k, i]
+                fit[i] += weight * Kz[k, i] * Ky[k, i]
+        for row in range(rank):
+            for k in range(n_centres):
+                weighted[row, k] = factor[row, k] * kept[k]
+        parts = np.dot(weighted, Kz)
+        for row in range(rank):
+            for i in range(n_points):
+                square[i] += (parts[row, i] / total[i]) ** 2
+        for i in range(n_points):
+            normaliser = max(total[i], floors[i] / largest)
+            squares[r] += square[i] * (total[i] / normaliser) ** 2
+            fits[r] += fit[i] / normaliser
+    return squares, fits
 
 
-@compiled(**_OPTIONS)
-def gram_schmidt(rows: np.ndarray, transform: np.ndarray) -> None:
-    """Make `rows` orthonormal, and apply the same row operations to `transform`."""
-    for row in range(len(rows)):
-        for earlier in range(row + 1):
-            overlap = 0.0
-            for i in range(rows.shape[1]):
-                overlap += rows[row, i] * rows[earlier, i]
-            # The last operation takes a multiple of the row from itself, to leave it of length 1.
-            share = overlap if earlier < row else 1 - 1 / math.sqrt(overlap)
-            for i in range(rows.shape[1]):
-                rows[row, i] -= share * rows[earlier, i]
-            for i in range(len(rows)):
-                transform[row, i] -= share * transform[earlier, i]
+@vectorised
+def sum_within_rings(rings: np.ndarray, n_radii: int, values: np.ndarray) -> np.ndarray:
+    """Return at [i, r] the sum of values[i, j] wherever rings[i, j] ≤ r, or else of them all.
 
-
-@compiled(**_OPTIONS)
-def apply_inverse_hessian(steps: np.ndarray, changes: np.ndarray, vector: np.ndarray) -> None:
-    """L-BFGS's two loops (Nocedal, 1980), given its steps and their changes of the gradient."""
-    count = len(steps)
-    shares, curvatures = np.empty(count), np.empty(count)
-    for k in range(count - 1, -1, -1):
-        along = curvature = 0.0
-        for i in range(len(vector)):
-            along += steps[k, i] * vector[i]
-            curvature += steps[k, i] * changes[k, i]
-        shares[k], curvatures[k] = along / curvature, curvature
-        for i in range(len(vector)):
-            vector[i] -= shares[k] * changes[k, i]
-    if count:
-        square = 0.0
-        for i in range(len(vector)):
-            square += changes[count - 1, i] * changes[count - 1, i]
-        for i in range(len(vector)):
-            vector[i] *= curvatures[count - 1] / square
-    for k in range(count):
-        along = 0.0
-        for i in range(len(vector)):
-            along += changes[k, i] * vector[i]
-        for i in range(len(vector)):
-            vector[i] += (shares[k] - along / curvatures[k]) * steps[k, i]
-
-
-@compiled(**_OPTIONS)
-def add_within_rings(rings: np.ndarray, values: np.ndarray, sums: np.ndarray) -> None:
-    """Add values[i, j] to sums[i, r] wherever rings[i, j] ≤ r. values[0] may serve every i."""
+    values[0] may serve every i.
+    """
+    n_columns = values.shape[2]
+    sums = np.zeros((len(rings), n_radii + 1, n_columns), values.dtype)
     for i in range(len(rings)):
-        row = i if len(values) > 1 else 0
+        row, first = i if len(values) > 1 else 0, n_radii
         for j in range(rings.shape[1]):
             ring = rings[i, j]
-            for column in range(values.shape[2]):
+            first = min(first, ring)
+            for column in range(n_columns):
                 sums[i, ring, column] += values[row, j, column]
-        for r in range(1, sums.shape[1]):
-            inner, outer = sums[i, r - 1], sums[i, r]
-            for column in range(values.shape[2]):
+        for r in range(first, n_radii):
+            inner, outer = sums[i, r], sums[i, r + 1]
+            for column in range(n_columns):
                 outer[column] += inner[column]
+        for r in range(first):
+            for column in range(n_columns):
+                sums[i, r, column] = sums[i, n_radii, column]
+    return sums[:, :n_radii]

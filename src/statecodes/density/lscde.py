@@ -14,7 +14,7 @@ from statecodes.density.kernels import (
     row_blocks,
     squared_distances,
 )
-from statecodes.density.mixture import Part, kernel_part, log_sum_exp
+from statecodes.density.mixture import Part, kernel_part
 from statecodes.density.objectives import Fold, Tuning, solve_ridge, trusted_losses
 
 
@@ -31,9 +31,11 @@ class KernelDensity:
     def given(self, X: Array) -> Part:
         return kernel_part(self._scores(X), self.output_centres, self.covariance)
 
-    def log_totals(self, X: Array) -> Array:
-        """Return ln Σ_k α_k exp(-|P x - u_k|² / 2), which falls with the distance from the data."""
-        return log_sum_exp(self._scores(X)) - np.sum((X @ self.projection.T) ** 2, axis=1) / 2
+    def log_weights(self, X: Array) -> Array:
+        """Return ln α_k - |P x - u_k|² / 2, for each row and centre."""
+        scores = self._scores(X)
+        scores -= np.sum((X @ self.projection.T) ** 2, axis=1, keepdims=True) / 2
+        return scores
 
     def _scores(self, X: Array) -> Array:
         # |Px|² is the same for every centre. Leaving it out keeps far rows finite and exact.

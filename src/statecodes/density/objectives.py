@@ -7,7 +7,7 @@ z = W x. SCE fits the conditional density p(y|z), and SMI the ratio p(z, y) / p(
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +54,7 @@ class Sample:
         self.n_centres = min(n_centres, len(X))
         self.origin = X.mean(axis=0)
         self.X: Array = (X - self.origin).astype(dtype)
+        self.columns = np.ascontiguousarray(self.X.T)
         self.Y = Y
         self.output_distances: Array = squared_distances(Y[: self.n_centres], Y).astype(dtype)
         self._output_terms: dict[tuple[str, float], OutputTerms] = {}
@@ -70,30 +71,30 @@ class Sample:
 
     def project(self, W: Array) -> Array:
         """Return z = W x, with a column for each row."""
-        return W.astype(self.X.dtype) @ self.X.T
-
-    def distances(self, Z: Array, points: Array) -> Array:
-        """Return the squared distances from the centres of Z to the columns of `points`."""
-        from statecodes.density.loops import fill_distances
-
-        distances = np.empty((self.n_centres, points.shape[1]), Z.dtype)
-        fill_distances(Z, points, distances)
-        return distances
+        return _project(W, self.columns)
 
     def volume(self, criterion: str, output_width: float) -> float:
         """Return the factor that is left out of H, because single precision may not hold it."""
         return (math.sqrt(math.pi) * output_width) ** self.Y.shape[1] if criterion == "sce" else 1
 
     def fit(
-        self, criterion: str, Kz: Array, output_width: float, ridges: Sequence[float]
-    ) -> tuple[Array, Array]:
-        """Return α̃ = (U + λI)⁻¹ v at each ridge, and v. U = H ∘ Kz Kzᵀ / n, and v is φ's mean."""
-        terms, n_rows = self.output_terms(criterion, output_width), len(self.X)
+        self, criterion: str, Z: Array, input_width: float, output_width: float, ridges: Array
+    ) -> tuple[Array, Array, Array]:
+        """Return α̃ = (U + λI)⁻¹ v at each ridge, v, and Kz. U = H ∘ Kz Kzᵀ / n; v is φ's mean."""
+        from statecodes.density.loops import input_kernels
+
+        terms = self.output_terms(criterion, output_width)
+        Kz, v = input_kernels(Z, Z, input_width, terms.Ky)
         gram = Kz @ Kz.T
         gram *= terms.H
-        v = np.vecdot(Kz, terms.Ky).astype(float) / n_rows
-        scale = self.volume(criterion, output_width) / n_rows
-        return solve_ridges(gram, v, np.divide(ridges, scale)) / scale, v
+        scale = len(self.X) / self.volume(criterion, output_width)
+        return solve_ridges(gram, v, ridges * scale) * scale, v, Kz
+
+
+def _project(W: Array, columns: Array) -> Array:
+    from statecodes.density.loops import project
+
+    return project(np.ascontiguousarray(W, float), columns)
 
 
 def solve_ridge(U: Array, v: Array, ridge: float) -> Array:
@@ -110,12 +111,10 @@ def solve_ridge(U: Array, v: Array, ridge: float) -> Array:
 
 def solve_ridges(U: Array, v: Array, ridges: Array) -> Array:
     """Return `solve_ridge` at each of `ridges`, in about the time of one."""
-    from statecodes.density import loops
+    from statecodes.density.lanczos import solve_together
 
-    alphas, basis = np.zeros((len(ridges), len(v))), np.empty((len(v) + 2, len(v)), U.dtype)
-    if loops.solve_ridges(U, v, ridges, 1e-6 if U.dtype == np.float32 else 1e-14, basis, alphas):
-        return alphas
-    return np.array([solve_ridge(U, v, ridge) for ridge in ridges])
+    alphas = solve_together(U, v, ridges, 1e-6 if U.itemsize == 4 else 1e-14)
+    return np.array([solve_ridge(U, v, ridge) for ridge in ridges]) if alphas is None else alphas
 
 
 @dataclass(frozen=True)
@@ -138,20 +137,20 @@ class Objective:
     def attraction(self, W: Array) -> Array:
         """Return C: S grows by ε² wᵀCw / 2 when W gains a short row εw. Also, ∂S/∂W = W C."""
         _, Kz, alpha = self._fit(self.sample.project(W))
-        return self._scatter(Kz, alpha, np.ascontiguousarray(self.sample.X.T))
+        return self._scatter(Kz, alpha, self.sample.columns)
 
     def _fit(self, Z: Array) -> tuple[float, Array, Array]:
         input_width, output_width, ridge = self.tuning
-        Kz = gaussian(self.sample.distances(Z, Z), input_width)
-        alphas, v = self.sample.fit(self.criterion, Kz, output_width, [ridge])
+        widths = float(input_width), output_width
+        alphas, v, Kz = self.sample.fit(self.criterion, Z, *widths, np.array([ridge]))
         return float(alphas[0] @ v), Kz, alphas[0]
 
     def _scatter(self, Kz: Array, alpha: Array, Z: Array) -> Array:
-        """Return -2 / (n σz²) Σ_ki M[k, i] (z_i - z_k)(x_i - x_k)ᵀ, without forming the pairs.
+        """Return -2 / (n σz²) Σ_ki M[k, i] (z_i - z_k)(x_i - x_k)ᵀ.
 
         M = diag(α̃) Kz ∘ (Ky - H diag(α̃) Kz).
         """
-        from statecodes.density.loops import add_pulls
+        from statecodes.density.loops import sum_pulls
 
         sample, (input_width, output_width, _) = self.sample, self.tuning
         terms = sample.output_terms(self.criterion, output_width)
@@ -160,9 +159,8 @@ class Objective:
             fitted = terms.factor.T @ (terms.factor * weights @ Kz)
         else:
             fitted = terms.H * weights @ Kz
-        pulls = np.zeros(Z.shape, Z.dtype)
-        add_pulls(Kz, terms.Ky, fitted, alpha.astype(Kz.dtype), Z, pulls)
-        return (pulls @ sample.X).astype(float) * (-2 / (len(sample.X) * input_width**2))
+        pulls = sum_pulls(Kz, terms.Ky, fitted, alpha, Z, sample.columns)
+        return pulls * (-2 / (len(sample.X) * input_width**2))
 
 
 class Fold:
@@ -184,10 +182,12 @@ class Fold:
         self.X = (X[held_out] - self.sample.origin).astype(np.float32)
         self.Y = Y[held_out]
         centres = self.sample.Y[: self.sample.n_centres]
-        self._output_distances = squared_distances(centres, self.Y).astype(np.float32)
+        self._columns = np.ascontiguousarray(self.X.T)
+        distances = squared_distances(centres, self.Y).astype(np.float32)
+        self._output_kernels = cache(partial(gaussian, distances))
 
     def project(self, W: Array) -> Array:
-        return W.astype(np.float32) @ self.X.T
+        return _project(W, self._columns)
 
     def losses(
         self,
@@ -198,51 +198,26 @@ class Fold:
         ridges: Sequence[float],
     ) -> Array:
         """Return the held-out loss at each ridge: of LSCDE for SCE, of the ratio for SMI."""
-        sample = self.sample
-        Z = sample.project(W)
-        Kz = gaussian(sample.distances(Z, Z), input_width)
-        alphas, _ = sample.fit(criterion, Kz, output_width, ridges)
-        distances = sample.distances(Z, self.project(W))
+        from statecodes.density import loops
+
+        sample, width, (n_rows, n_outputs) = self.sample, float(input_width), self.Y.shape
+        Z, Ky = sample.project(W), self._output_kernels(output_width)
+        alphas = sample.fit(criterion, Z, width, output_width, np.array(ridges, float))[0]
         if criterion == "smi":
-            return self._ratio_losses(alphas, distances, input_width, output_width)
-        return self._density_losses(np.maximum(alphas, 0), distances, input_width, output_width)
-
-    def _ratio_losses(
-        self, alphas: Array, distances: Array, input_width: float, output_width: float
-    ) -> Array:
-        Kz, Ky = gaussian(distances, input_width), gaussian(self._output_distances, output_width)
-        U = np.multiply(Kz @ Kz.T, Ky @ Ky.T, dtype=float)
-        squares, fits = np.vecdot(alphas @ U, alphas), alphas @ np.vecdot(Kz, Ky)
-        return (squares / (2 * len(self.X)) - fits) / len(self.X)
-
-    def _density_losses(
-        self, alphas: Array, distances: Array, input_width: float, output_width: float
-    ) -> Array:
-        # Normalising cancels any factor in a column of Kz or in α, so both are scaled to peak at 1.
-        nearest, largest = distances.min(axis=0), alphas.max(axis=1, keepdims=True)
-        Kz = gaussian(distances - nearest, input_width)
-        weights = (alphas / largest).astype(np.float32)
-        factor = self.sample.output_terms("sce", output_width).factor
-        totals = (weights @ Kz).astype(float)
-        fits = weights @ (Kz * gaussian(self._output_distances, output_width)) / totals
-        # ∫ p² is |F w|² for the mixture's weights w, and one product serves all ridges.
-        parts = (weights[:, None] * factor).reshape(-1, len(Kz)) @ Kz
-        parts = parts.reshape(len(weights), len(factor), -1)
-        parts *= (1 / totals).astype(np.float32)[:, None]
-        squares = np.einsum("rki,rki->ri", parts, parts)
-        n_outputs = self.Y.shape[1]
-        if self.normaliser_floor:
-            log_totals = np.log(totals * largest) - nearest / (2 * input_width**2)
-            mass = floored_mass(log_totals, output_width, n_outputs, self.normaliser_floor)
-            squares, fits = squares * mass**2, fits * mass
-        total = mixture_loss(squares.sum(axis=1), fits.sum(axis=1), output_width, n_outputs)
-        return total / len(self.X)
+            Kz, v = loops.input_kernels(Z, self.project(W), width, Ky)
+            U = np.multiply(Kz @ Kz.T, Ky @ Ky.T, dtype=float)
+            return np.vecdot(alphas @ U, alphas) / (2 * n_rows**2) - alphas @ v
+        gaps = loops.distances(Z, sample.n_centres, self.project(W))
+        factor = sample.output_terms("sce", output_width).factor
+        floor = log_floor_of_totals(self.normaliser_floor, output_width, n_outputs)
+        squares, fits = loops.mixture_terms(alphas, gaps, width, Ky, factor, floor)
+        return mixture_loss(squares, fits, output_width, n_outputs) / n_rows
 
 
-def floored_mass(log_totals: Array, width: float, n_outputs: int, floor: float) -> Array:
-    """Return ∫ p(y|x) dy where LSCDE's normaliser has a floor, given ln Σ α_k Kz_k."""
-    log_normalisers = log_totals + n_outputs * math.log(math.sqrt(2 * math.pi) * width)
-    return np.exp(np.minimum(log_normalisers - math.log(floor), 0))
+def log_floor_of_totals(floor: float, width: float, n_outputs: int) -> float:
+    """Return the least ln Σ α_k Kz_k at which LSCDE's normaliser reaches `floor`."""
+    log_volume = n_outputs * math.log(math.sqrt(2 * math.pi) * width)
+    return math.log(floor) - log_volume if floor else -math.inf
 
 
 def mixture_loss(squares: Array, fits: Array, width: float | Array, n_outputs: int) -> Array:

@@ -12,8 +12,9 @@ from statecodes.density.grassmann import orthonormal, subspace_error
 from statecodes.density.kernels import Array
 from statecodes.density.lscde import Grid, KernelDensity, fit_lscde, tune, unconditional
 from statecodes.density.mixture import Mixture
-from statecodes.density.objectives import CRITERIA, Sample, Tuning, floored_mass, split_folds
+from statecodes.density.objectives import CRITERIA, Sample, Tuning, split_folds
 from statecodes.density.scaling import Scaling
+from statecodes.density.scoring import density_errors, unnormalised
 from statecodes.density.search import Search, dimension_ladder, has_stalled, starts_for
 from statecodes.density.settings import Protocol
 from statecodes.density.threads import single_threaded
@@ -206,7 +207,8 @@ def illustration(
     for name, fit in fits.items():
         mixture = Mixture([fit.density.given(inputs(queries))])
         result[name] = mixture.rescaled(outputs.offset, outputs.scale).pdf_grid(result["y_grid"])
-        result[name] *= _mass(fit.density, inputs(queries), settings)[:, None]
+        weights, normalisers = unnormalised(fit.density, inputs(queries), settings.normaliser_floor)
+        result[name] *= (weights.sum(axis=1) / normalisers)[:, None]
     return result
 
 
@@ -218,14 +220,5 @@ def _row(
     settings: Protocol,
     **more: Any,
 ) -> dict[str, Any]:
-    part, mass = density.given(split.X_test), _mass(density, split.X_test, settings)
-    errors = mass**2 * part.overlap(part) / 2 - mass * np.exp(part.log_pdf(split.Y_test))
+    errors = density_errors(density, split.X_test, split.Y_test, settings.normaliser_floor)
     return {"reducer": reducer, "estimator": estimator, "error": float(errors.mean()), **more}
-
-
-def _mass(density: KernelDensity | NeighbourDensity, X: Array, settings: Protocol) -> Array:
-    """Return ∫ p(y|x) dy for each row. It is under 1 only where LSCDE's normaliser is floored."""
-    if isinstance(density, NeighbourDensity) or not settings.normaliser_floor:
-        return np.ones(len(X))
-    width, n_outputs = float(np.sqrt(density.covariance[0, 0])), len(density.covariance)
-    return floored_mass(density.log_totals(X), width, n_outputs, settings.normaliser_floor)

@@ -9,6 +9,22 @@ from typing import Any
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+
+
+class _QuickCache(FunctionCache):
+    """Loads code without first importing all of the compiler, which takes a quarter of a second.
+
+    Where there is no code to load, the compiler still imports itself.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        target_context.refresh = partial(rtsys.initialize, target_context)
+        try:
+            return super().load_overload(sig, target_context)
+        finally:
+            del target_context.refresh
 
 
 def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -16,7 +32,7 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     if function is None:
         return partial(compiled, **options)
     try:
-        return njit(cache=True, **options)(function)
+        dispatcher = njit(cache=True, **options)(function)
     except RuntimeError:
         warnings.warn(
             "Compiled code cannot be kept, so each run compiles it again. "
@@ -24,6 +40,8 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
             stacklevel=1,
         )
         return njit(**options)(function)
+    dispatcher._cache = _QuickCache(function)
+    return dispatcher
 
 
 # Sums may be reordered, which lets loops use vector instructions. NaN and infinity keep their
@@ -31,6 +49,11 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 vectorised = compiled(
     fastmath={"reassoc", "contract", "nsz"}, error_model="numpy", no_cfunc_wrapper=True
 )
+
+# For the steps of a compiled function, since a call counts references to each array that it passes.
+# Python never calls them, and leaving out its wrappers halves the time to compile. Keep them in
+# their caller's file: its cache notices no change elsewhere.
+inlined = njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class _TakeTurns(event.Listener):

@@ -6,21 +6,15 @@ neighbours in the kernel enter the ratio of Eq. 23, so nothing else is recompute
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from statecodes.compiling import compiled
+from statecodes.compiling import compiled, inlined
 
 _NONE = -1
 # Eq. 23 is kept as a product, which spares a logarithm a state, until it grows past this.
 _LARGEST_PRODUCT = 1e100
-
-# The steps of a move are inlined, because a call counts references to each array that it passes.
-# Python never calls them, and leaving out its wrappers halves the time to compile.
-_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_step = njit(error_model="numpy", forceinline=True, **_NO_WRAPPERS)
 
 
 class SparseRows(NamedTuple):
@@ -98,10 +92,11 @@ def run_chain_block(
                 _draw_link(rows, seats, move, state, n_candidates, uniform)
                 n_unused = _seat_branch(rows, seats, move, home, n_branch, n_touched, n_unused)
             traces[chain, sweep] = _log_likelihood(rows, seats)
-        _write_labels(seats, labels[chain])
+        for state in range(n):
+            labels[chain, state] = seats.cluster[state]
 
 
-@_step
+@inlined
 def _cut_branch(seats: _Seats, move: _Move, state: int) -> int:
     """Remove the state's link, move its branch to the spare cluster, and return its size."""
     parent, home = seats.link[state], seats.cluster[state]
@@ -126,7 +121,7 @@ def _cut_branch(seats: _Seats, move: _Move, state: int) -> int:
     return n_branch
 
 
-@_step
+@inlined
 def _list_candidates(
     rows: SparseRows, seats: _Seats, move: _Move, state: int, alpha: float, n_branch: int
 ) -> int:
@@ -146,7 +141,7 @@ def _list_candidates(
     return n_candidates
 
 
-@_step
+@inlined
 def _weigh_branch(
     rows: SparseRows, seats: _Seats, move: _Move, n_branch: int, n_candidates: int
 ) -> None:
@@ -164,7 +159,7 @@ def _weigh_branch(
             _multiply(move, near, 1.0 + move.to_cluster[near] / move.to_cluster[spare])
 
 
-@_step
+@inlined
 def _weigh_others(columns: SparseRows, seats: _Seats, move: _Move, n_branch: int, home: int) -> int:
     """Eq. 23 and 25: what the members of each candidate gain from the branch.
 
@@ -188,7 +183,7 @@ def _weigh_others(columns: SparseRows, seats: _Seats, move: _Move, n_branch: int
     return n_touched
 
 
-@_step
+@inlined
 def _multiply(move: _Move, cluster: int, factor: float) -> None:
     move.ratio[cluster] *= factor
     if move.ratio[cluster] > _LARGEST_PRODUCT:
@@ -196,7 +191,7 @@ def _multiply(move: _Move, cluster: int, factor: float) -> None:
         move.ratio[cluster] = 1.0
 
 
-@_step
+@inlined
 def _draw_link(
     rows: SparseRows, seats: _Seats, move: _Move, state: int, n_candidates: int, uniform: float
 ) -> None:
@@ -221,7 +216,7 @@ def _draw_link(
             break
 
 
-@_step
+@inlined
 def _seat_branch(
     rows: SparseRows,
     seats: _Seats,
@@ -252,7 +247,7 @@ def _seat_branch(
     return n_unused
 
 
-@_step
+@inlined
 def _sum_support(rows: SparseRows, seats: _Seats, state: int) -> None:
     total, own = 0.0, seats.cluster[state]
     for entry in range(rows.start[state], rows.start[state + 1]):
@@ -260,7 +255,7 @@ def _sum_support(rows: SparseRows, seats: _Seats, state: int) -> None:
     seats.support[state] = total
 
 
-@_step
+@inlined
 def _log_likelihood(rows: SparseRows, seats: _Seats) -> float:
     """Eq. 26. Summing the supports afresh also keeps rounding errors from building up."""
     n, total = len(seats.link), 0.0
@@ -268,16 +263,3 @@ def _log_likelihood(rows: SparseRows, seats: _Seats) -> float:
         _sum_support(rows, seats, state)
         total += math.log((1.0 + seats.support[state]) / (seats.size[seats.cluster[state]] + n))
     return total
-
-
-@_step
-def _write_labels(seats: _Seats, labels: np.ndarray) -> None:
-    """Number the clusters by their first state. This ends the chain: it overwrites `unused`."""
-    number, n_clusters = seats.unused, 0
-    for state in range(len(labels)):
-        number[state] = _NONE
-    for state in range(len(labels)):
-        if number[seats.cluster[state]] == _NONE:
-            number[seats.cluster[state]] = n_clusters
-            n_clusters += 1
-        labels[state] = number[seats.cluster[state]]

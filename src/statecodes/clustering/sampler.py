@@ -3,13 +3,16 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
 from statecodes.checks import check_count, check_positive
-from statecodes.clustering.gibbs import SparseRows, run_chain_block
+from statecodes.clustering import dense_gibbs, gibbs
+from statecodes.clustering.gibbs import SparseRows
+from statecodes.clustering.summaries import canonical_rows
 from statecodes.errors import InputError
 from statecodes.seeds import RandomState, derive_seed, master_seed
 
@@ -75,11 +78,13 @@ def run_chains(
     n_chains, n_states = len(seed_array), len(rows.start) - 1
     chains = Chains(np.empty((n_chains, n_states), np.int32), np.empty((n_chains, n_sweeps)))
     block_size = max(1, _WORK_PER_BLOCK // ((len(rows.value) + n_states) * n_sweeps))
+    sample = _sampler(rows, columns)
 
     def run_block(first: int) -> int:
         block = slice(first, first + block_size)
         labels, traces = chains.labels[block], chains.log_likelihood[block]
-        run_chain_block(rows, columns, float(alpha), seed_array[block], labels, traces)
+        sample(float(alpha), seed_array[block], labels, traces)
+        labels[:] = canonical_rows(labels)
         return first + len(labels)
 
     pool = ThreadPoolExecutor(thread_count())
@@ -90,6 +95,17 @@ def run_chains(
     finally:
         pool.shutdown(cancel_futures=True)
     return chains
+
+
+def _sampler(rows: SparseRows, columns: SparseRows) -> Callable[..., None]:
+    """Return the faster of two samplers that draw the same chains."""
+    n_states = len(rows.start) - 1
+    if not dense_gibbs.suits(n_states, rows.value):
+        return partial(gibbs.run_chain_block, rows, columns)
+    kernel = np.zeros((n_states, n_states))
+    kernel[np.arange(n_states).repeat(np.diff(rows.start).astype(int)), rows.state] = rows.value
+    tables = kernel, kernel.T.copy(), dense_gibbs.size_ratios(n_states)
+    return partial(dense_gibbs.run_chain_block, *tables)
 
 
 def thread_count() -> int:

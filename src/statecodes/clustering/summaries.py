@@ -1,5 +1,7 @@
 """What the paper reports of a set of chains: the clustering matrix and the best partition."""
 
+from collections import Counter
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -8,6 +10,7 @@ from statecodes.spaces.space import Space
 # Logarithms closer than this are equal. Symmetric states differ by about 1e-15, from rounding.
 TIE_TOLERANCE = 1e-9
 UNREACHABLE = -1  # the cluster of the states to which a model gives no probability
+_COMPARED_AT_ONCE = 100_000
 
 
 def canonical(partition: ArrayLike) -> np.ndarray:
@@ -16,12 +19,20 @@ def canonical(partition: ArrayLike) -> np.ndarray:
     return np.argsort(np.argsort(first))[inverse]
 
 
+def canonical_rows(labels: np.ndarray) -> np.ndarray:
+    """Return `canonical` of each row of whole numbers."""
+    apart = labels + (int(np.ptp(labels)) + 1) * np.arange(len(labels))[:, None]
+    numbers = canonical(apart.ravel()).reshape(labels.shape)
+    return numbers - numbers[:, :1]
+
+
 def clustering_matrix(labels: ArrayLike) -> np.ndarray:
     """Return the share of the chains (rows of `labels`) in which two states share a cluster."""
     labels = np.asarray(labels)
     matrix = np.empty((labels.shape[1], labels.shape[1]))
-    for state, row in enumerate(matrix):
-        row[:] = np.mean(labels == labels[:, [state]], axis=0)
+    step = 1 + _COMPARED_AT_ONCE // labels.size
+    for block in (slice(first, first + step) for first in range(0, len(matrix), step)):
+        matrix[block] = np.mean(labels[:, block, None] == labels[:, None], axis=0)
     return matrix
 
 
@@ -33,8 +44,8 @@ def best_partition(labels: ArrayLike, log_likelihoods: ArrayLike) -> np.ndarray:
     """
     scores = np.asarray(log_likelihoods)
     tied = np.asarray(labels)[scores >= scores.max() - TIE_TOLERANCE]
-    partitions, counts = np.unique([canonical(row) for row in tied], axis=0, return_counts=True)
-    return partitions[counts.argmax()]
+    counts = Counter(map(tuple, canonical_rows(tied).tolist()))
+    return np.array(max(sorted(counts), key=counts.__getitem__))
 
 
 def crossings(space: Space, labels: np.ndarray) -> np.ndarray:

@@ -106,7 +106,7 @@ data:
 density:
   only: null        # a list of data sets, or null for all
   runs: 10          # random splits of each set
-  runs_per_job: 5
+  runs_per_job: 10  # changes no result
   # The data sets, and the rows that each trains on. The scan of Table 11.1 shows only two digits of
   # these sizes, so all but Servo's and Yacht's are inferred.
   training_rows:

@@ -9,6 +9,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
+from snakemake import benchmark
 from snakemake.dag import DAG
 from snakemake.settings.types import DeploymentMethod
 
@@ -85,6 +86,8 @@ def _recipes(jobs: Iterable[Any]) -> Iterator[tuple[Any, Recipe]]:
 def prepare_to_run(workflow: Any) -> None:
     """For `onstart`: suit the scheduler to a local run, or check the names for a cluster."""
     if not workflow.non_local_exec:
+        # Sampling each job twice a second for its `benchmark:` file takes 4% of the whole run.
+        benchmark.BENCHMARK_INTERVAL_SHORT = 2.5
         # Meant for cluster queues. It adds a wake-up a second for each finished job, and in a long
         # local run the scheduler ends up taking a whole core.
         workflow.scheduler.job_rate_limiter = None

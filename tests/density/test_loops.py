@@ -34,14 +34,18 @@ def test_distances_are_the_sums_of_squares():
     assert squared_distances(1e6 + centres.T[:7], 1e6 + points.T) == pytest.approx(slow)
 
 
-def test_pulls_are_the_sums_over_pairs():
+@pytest.mark.parametrize("factored", [False, True])
+def test_pulls_are_the_sums_over_pairs(factored):
     rng = np.random.default_rng(0)
-    (Kz, Ky, fitted), alpha, Z = rng.random((3, 4, 9)), rng.normal(size=4), rng.normal(size=(2, 9))
+    (Kz, Ky), alpha, Z = rng.random((2, 4, 9)), rng.normal(size=4), rng.normal(size=(2, 9))
     X, slow = rng.normal(size=(5, 9)), np.zeros((2, 5))
+    F = rng.random((2, 4))
+    fitted = 0.7 * F.T @ F @ np.diag(alpha) @ Kz
     for k, i in np.ndindex(4, 9):
         pull = alpha[k] * Kz[k, i] * (Ky[k, i] - fitted[k, i]) * (Z[:, i] - Z[:, k])
         slow += np.outer(pull, X[:, i] - X[:, k])
-    assert loops.sum_pulls(Kz, Ky, fitted, alpha, Z, X) == pytest.approx(slow)
+    H = F if factored else F.T @ F
+    assert loops.sum_pulls(Kz, Ky, H, alpha, 0.7, Z, X, 3.0) == pytest.approx(3 * slow)
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float32, 2e-3), (np.float64, 1e-9)])
@@ -50,14 +54,14 @@ def test_ridges_solved_together_are_those_solved_apart(dtype, tolerance, width):
     ridges = np.array([0.01, 0.3, 100])
     for seed in range(6):
         U, v = kernel_matrix(seed, width, dtype), np.random.default_rng(seed).random(60)
-        for ridge, alpha in zip(ridges, solve_ridges(U, v, ridges), strict=True):
+        for ridge, alpha in zip(ridges, solve_ridges(U / 4, 4.0, v, ridges), strict=True):
             slow = np.linalg.solve(U + ridge * np.eye(60), v)
             assert np.linalg.norm(alpha - slow) < tolerance * np.linalg.norm(slow)
 
 
 def test_a_system_that_rounding_made_indefinite_gets_a_heavier_ridge():
     U, v = np.diag([1.0, -1e-4]), np.ones(2)
-    light, heavy = solve_ridges(U, v, np.array([2e-5, 1.0]))
+    light, heavy = solve_ridges(U / 4, 4.0, v, np.array([2e-5, 1.0]))
     assert light == pytest.approx(1 / (np.diag(U) + 2e-4))
     assert heavy == pytest.approx(1 / (np.diag(U) + 1))
 

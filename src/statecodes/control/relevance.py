@@ -20,7 +20,6 @@ from statecodes.control.regression import (
 )
 from statecodes.density.grassmann import OPTIMISERS, orthonormal
 from statecodes.density.objectives import Objective, Sample, Tuning
-from statecodes.density.search import linear_directions
 
 _ROWS = 8_000
 _MIN_EVENTS = 30  # episodes with a rare event, below which chance would pass for a cause
@@ -247,7 +246,7 @@ def _task_directions(task: Problem, rng: np.random.Generator) -> np.ndarray:
     while len(W) < len(whole) - 1:
         rest = null_space(W).T
         likeliest = eigh(rest @ objective.attraction(W) @ rest.T)[1][:, -1] @ rest
-        starts = [np.vstack([W, likeliest]), linear_directions(sample, len(W) + 1)]
+        starts = [np.vstack([W, likeliest]), sample.linear_directions[: len(W) + 1]]
         ascents = [OPTIMISERS["lbfgs"](objective, start, 20) for start in starts]
         # The kernels find the subspace, and least squares on all rows sharpens it.
         W = refine([task], max(ascents, key=lambda ascent: ascent.value).W, rng)

@@ -9,14 +9,15 @@ from statecodes.compiling import vectorised
 
 @vectorised
 def solve_together(
-    U: np.ndarray, v: np.ndarray, ridges: np.ndarray, tolerance: float
+    U: np.ndarray, scale: float, v: np.ndarray, ridges: np.ndarray
 ) -> np.ndarray | None:
-    """Return (U + λI)⁻¹ v as a row for each λ, or None if a system is indefinite.
+    """Return (scale × U + λI)⁻¹ v as a row for each λ, or None if a system is indefinite.
 
     Lanczos's process makes U tridiagonal in the span of v, Uv, U²v, ..., and so U + λI for every λ
     at once (Paige and Saunders, 1975). Kernel matrices need few steps.
     """
     size, n_ridges = len(v), len(ridges)
+    tolerance = 1e-5 if U.itemsize == 4 else 1e-14
     basis = np.empty((size + 1, size), U.dtype)
     # For each step and ridge, T + λI = L D Lᵀ: D's entry, and the right side after solving with L.
     pivots, sides = np.empty((size, n_ridges)), np.empty((size, n_ridges))
@@ -34,7 +35,7 @@ def solve_together(
         lengths[n_steps], residual = _normalise(basis, n_steps), 0.0
         for r in range(n_ridges):
             ratio = length / pivots[step - 1, r] if step else 0.0
-            pivots[step, r] = diagonal + ridges[r] - ratio * length
+            pivots[step, r] = diagonal + ridges[r] / scale - ratio * length
             sides[step, r] = -ratio * sides[step - 1, r] if step else length
             if not pivots[step, r] > 0:
                 return None
@@ -45,7 +46,7 @@ def solve_together(
         for step in range(n_steps - 1, -1, -1):
             weight = (sides[step, r] - lengths[step + 1] * weight) / pivots[step, r]
             for i in range(size):
-                alphas[r, i] += weight * basis[step, i]
+                alphas[r, i] += weight / scale * basis[step, i]
     return alphas if n_steps else None
 
 

@@ -38,29 +38,29 @@ def minimise(
     function: ValueAndGradient, point: Array, max_iterations: int, tolerance: float
 ) -> Minimum:
     """Stop once a step gains under `tolerance`, or the gradient is under a hundredth of that."""
-    from statecodes.density.search_loops import apply_inverse_hessian
+    from statecodes.density.search_loops import descent_direction, remember
 
     value, gradient = function(point)
     # The newest step and its change of the gradient come last.
     history = np.empty((2, _MEMORY, len(point)))
-    (steps, changes), oldest, iteration = history, _MEMORY, 0
-    while abs(gradient).max() > tolerance / 100:
-        direction = -gradient
-        apply_inverse_hessian(steps[oldest:], changes[oldest:], direction)
+    oldest, iteration = _MEMORY, 0
+    while True:
+        direction, slope, steepest = descent_direction(history, oldest, gradient)
+        if not steepest > tolerance / 100:
+            break
         first_step = 1.0 if iteration else 1 / math.sqrt(direction @ direction)
-        start = _Trial(0.0, value, float(gradient @ direction))
+        start = _Trial(0.0, value, slope)
         found = _line_search(function, point, direction, start, first_step)
         if found is None:
             if oldest == _MEMORY:
                 return Minimum(point, value, "no ascent found")
             oldest = _MEMORY
             continue
-        end, end_gradient = found
-        step = end.step * direction
+        end, end_point, end_gradient = found
         if end.slope > start.slope:
-            history[:, :-1], oldest = history[:, 1:], max(oldest - 1, 0)
-            steps[-1], changes[-1] = step, end_gradient - gradient
-        point, value, gradient = point + step, end.value, end_gradient
+            remember(history, end.step, direction, gradient, end_gradient)
+            oldest = max(oldest - 1, 0)
+        point, value, gradient = end_point, end.value, end_gradient
         iteration += 1
         if iteration == max_iterations:
             return Minimum(point, value, "iteration limit")
@@ -71,8 +71,8 @@ def minimise(
 
 def _line_search(
     function: ValueAndGradient, point: Array, direction: Array, start: _Trial, step: float
-) -> tuple[_Trial, Array] | None:
-    """Return a step that meets the strong Wolfe conditions, and the gradient there."""
+) -> tuple[_Trial, Array, Array] | None:
+    """Return a step that meets the strong Wolfe conditions, where it ends, and the gradient there."""
     if not start.slope < 0:
         return None
     required = _SUFFICIENT_DECREASE * start.slope
@@ -80,14 +80,14 @@ def _line_search(
     bracketed = has_turned = False
     low, high, widths = 0.0, 5 * step, [math.inf, math.inf]
     for _ in range(_MOST_TRIALS):
-        value, gradient = function(point + step * direction)
-        trial = _Trial(step, value, float(gradient @ direction))
+        value, gradient = function(end := point + step * direction)
+        trial = _Trial(step, value, float(gradient.dot(direction)))
         if not math.isfinite(trial.value + trial.slope):
             return None
         has_fallen = value <= start.value + step * required
         is_flat = abs(trial.slope) <= -_CURVATURE * start.slope
         if (has_fallen and is_flat) or (bracketed and _is_exhausted(step, low, high)):
-            return trial, gradient
+            return trial, end, gradient
         has_turned = has_turned or (has_fallen and trial.slope >= 0)
         tilt = required if not (has_turned or has_fallen) and value <= best.value else 0.0
         tilted = best.tilted(tilt), other.tilted(tilt), trial.tilted(tilt)

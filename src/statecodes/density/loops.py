@@ -95,27 +95,51 @@ def distances(centres: np.ndarray, n_centres: int, points: np.ndarray) -> np.nda
 
 @vectorised
 def input_kernels(
-    centres: np.ndarray, points: np.ndarray, width: float, Ky: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return Kz, and v: the mean of Kz ∘ Ky over the points."""
-    Kz, v = _as_gaussians(distances(centres, len(Ky), points), width), np.empty(len(Ky))
+    W: np.ndarray, X: np.ndarray, centres: np.ndarray, width: float, Ky: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return Z = W X, Kz, and v: the mean of Kz ∘ Ky over the points. `centres` may be X."""
+    Z, v = project(W, X), np.empty(len(Ky))
+    gaps = distances(Z if centres is X else project(W, centres), len(Ky), Z)
+    Kz = _as_gaussians(gaps, width)
     for k in range(len(Kz)):
         total = Kz.dtype.type(0)
         for i in range(Kz.shape[1]):
             total += Kz[k, i] * Ky[k, i]
         v[k] = total / Kz.shape[1]
-    return Kz, v
+    return Z, Kz, v
+
+
+@vectorised
+def _weighted_product(left: np.ndarray, weights: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Return left diag(weights) right."""
+    weighted = np.empty(left.shape, left.dtype)
+    for row in range(len(left)):
+        for k in range(len(weights)):
+            weighted[row, k] = left[row, k] * left.dtype.type(weights[k])
+    return np.dot(weighted, right)
 
 
 @vectorised
 def sum_pulls(
-    Kz: np.ndarray, Ky: np.ndarray, M: np.ndarray, alpha: np.ndarray, Z: np.ndarray, X: np.ndarray
+    Kz: np.ndarray,
+    Ky: np.ndarray,
+    H: np.ndarray,
+    alpha: np.ndarray,
+    volume: float,
+    Z: np.ndarray,
+    X: np.ndarray,
+    scale: float,
 ) -> np.ndarray:
-    """Return Σ_ki M[k, i] (z_i - z_k)(x_i - x_k)ᵀ, without forming the pairs.
+    """Return scale × Σ_ki M[k, i] (z_i - z_k)(x_i - x_k)ᵀ, without forming the pairs.
 
-    `M` comes in as the fitted part, and is overwritten with α_k Kz[k, i] (Ky[k, i] - fitted).
+    M = diag(α) Kz ∘ (Ky - volume × H diag(α) Kz). If `H` has too few rows, it is F, with FᵀF = H.
     """
-    pulls = np.zeros(Z.shape, Z.dtype)
+    weights = np.empty(len(alpha))
+    for k in range(len(alpha)):
+        weights[k] = volume * alpha[k]
+    M, pulls = _weighted_product(H, weights, Kz), np.zeros(Z.shape, Z.dtype)
+    if len(H) < len(Kz):
+        M = np.dot(H.T, M)
     for k in range(len(Kz)):
         coefficient = Kz.dtype.type(alpha[k])
         for i in range(Kz.shape[1]):
@@ -133,7 +157,7 @@ def sum_pulls(
             total = Z.dtype.type(0)
             for i in range(X.shape[1]):
                 total += pulls[axis, i] * X[column, i]
-            sums[axis, column] = total
+            sums[axis, column] = scale * total
     return sums
 
 
@@ -165,21 +189,19 @@ def mixture_terms(
         floors[i] = math.exp(log_floor + nearest[i] / (2 * width**2))
 
     squares, fits = np.zeros(len(alphas)), np.zeros(len(alphas))
-    weighted, kept = np.empty(factor.shape, Kz.dtype), np.empty(n_centres, Kz.dtype)
+    kept = np.empty(n_centres)
     for r in range(len(alphas)):
         largest, sums = 0.0, np.zeros((3, n_points), Kz.dtype)
         total, fit, square = sums[0], sums[1], sums[2]
         for k in range(n_centres):
             largest = max(largest, alphas[r, k])
         for k in range(n_centres):
-            weight = kept[k] = Kz.dtype.type(max(alphas[r, k], 0.0) / largest)
+            kept[k] = max(alphas[r, k], 0.0) / largest
+            weight = Kz.dtype.type(kept[k])
             for i in range(n_points if weight else 0):
                 total[i] += weight * Kz[k, i]
                 fit[i] += weight * Kz[k, i] * Ky[k, i]
-        for row in range(rank):
-            for k in range(n_centres):
-                weighted[row, k] = factor[row, k] * kept[k]
-        parts = np.dot(weighted, Kz)
+        parts = _weighted_product(factor, kept, Kz)
         for row in range(rank):
             for i in range(n_points):
                 square[i] += (parts[row, i] / total[i]) ** 2

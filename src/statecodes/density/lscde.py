@@ -103,17 +103,17 @@ def tune(
     shared = grid.input_widths is None
     output_widths = grid.output_widths
     input_widths = output_widths if grid.input_widths is None else grid.input_widths
-    sizes = [len(fold.X) for fold in folds]
+    shares = np.array([len(fold.X) for fold in folds]) / sum(len(fold.X) for fold in folds)
 
     @cache
     def choice(cell: tuple[int, int]) -> Choice:
         widths = input_widths[cell[0]], output_widths[cell[1]]
         pairs = zip(folds, subspaces, strict=True)
-        losses = [fold.losses(criterion, W, *widths, grid.ridges) for fold, W in pairs]
-        mean = np.average(losses, axis=0, weights=sizes)
+        losses = np.array([fold.losses(criterion, W, *widths, grid.ridges) for fold, W in pairs])
+        mean = shares @ losses
         if criterion == "sce" and folds[0].normaliser_floor:
             # A density that fades costs nothing where it misses, so no row offsets a lucky one.
-            trusted = trusted_losses(np.array(losses))
+            trusted = trusted_losses(losses)
             mean = np.where(trusted < 0, mean, trusted)
         return Choice(Tuning(*widths, grid.ridges[int(mean.argmin())]), float(mean.min()))
 

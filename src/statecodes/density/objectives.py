@@ -15,6 +15,7 @@ from scipy.linalg.lapack import dposv
 
 from statecodes.density.kernels import (
     Array,
+    clipped_exp,
     gaussian,
     gaussian_overlap,
     low_rank_factor,
@@ -36,11 +37,21 @@ class OutputTerms:
 
     Ky: Array
     H: Array
+    volume: float  # a factor that is left out of H, because single precision may not hold it
 
     @cached_property
     def factor(self) -> Array:
         """F, with FᵀF = H up to rounding."""
         return low_rank_factor(self.H, 4 * float(np.finfo(self.H.dtype).eps))
+
+
+class Solution(NamedTuple):
+    """α̃ = (U + λI)⁻¹ v for each ridge, where v is φ's mean, and the Z and Kz behind them."""
+
+    alphas: Array
+    v: Array
+    Z: Array
+    Kz: Array
 
 
 class Sample:
@@ -64,31 +75,37 @@ class Sample:
             Ky = gaussian(self.output_distances, width)
             if criterion == "sce":
                 H = gaussian_overlap(self.output_distances[:, : self.n_centres], width)
+                volume = (math.sqrt(math.pi) * width) ** self.Y.shape[1]
             else:
-                H = Ky @ Ky.T / len(self.Y)
-            self._output_terms[criterion, width] = OutputTerms(Ky, H)
+                H, volume = Ky @ Ky.T / len(self.Y), 1.0
+            self._output_terms[criterion, width] = OutputTerms(Ky, H, volume)
         return self._output_terms[criterion, width]
 
     def project(self, W: Array) -> Array:
         """Return z = W x, with a column for each row."""
         return _project(W, self.columns)
 
-    def volume(self, criterion: str, output_width: float) -> float:
-        """Return the factor that is left out of H, because single precision may not hold it."""
-        return (math.sqrt(math.pi) * output_width) ** self.Y.shape[1] if criterion == "sce" else 1
+    @cached_property
+    def linear_directions(self) -> Array:
+        """The directions of a ridge regression of smooth features of y on x, the leading first."""
+        X, distances = self.X.astype(float), self.output_distances
+        features = clipped_exp(distances, -1 / max(float(distances.mean()), 1e-12))
+        covariance = X.T @ X
+        covariance += (0.01 * np.trace(covariance) / len(covariance) + 1e-12) * np.eye(X.shape[1])
+        slopes = np.linalg.solve(covariance, (features @ X).T)
+        return np.linalg.eigh(slopes @ slopes.T)[1].T[::-1]
 
     def fit(
-        self, criterion: str, Z: Array, input_width: float, output_width: float, ridges: Array
-    ) -> tuple[Array, Array, Array]:
-        """Return α̃ = (U + λI)⁻¹ v at each ridge, v, and Kz. U = H ∘ Kz Kzᵀ / n; v is φ's mean."""
+        self, criterion: str, W: Array, input_width: float, output_width: float, ridges: Array
+    ) -> Solution:
+        """Solve at each ridge, with U = H ∘ Kz Kzᵀ / n."""
         from statecodes.density.loops import input_kernels
 
-        terms = self.output_terms(criterion, output_width)
-        Kz, v = input_kernels(Z, Z, input_width, terms.Ky)
+        terms, W = self.output_terms(criterion, output_width), np.ascontiguousarray(W, float)
+        Z, Kz, v = input_kernels(W, self.columns, self.columns, float(input_width), terms.Ky)
         gram = Kz @ Kz.T
         gram *= terms.H
-        scale = len(self.X) / self.volume(criterion, output_width)
-        return solve_ridges(gram, v, ridges * scale) * scale, v, Kz
+        return Solution(solve_ridges(gram, terms.volume / len(self.X), v, ridges), v, Z, Kz)
 
 
 def _project(W: Array, columns: Array) -> Array:
@@ -109,12 +126,13 @@ def solve_ridge(U: Array, v: Array, ridge: float) -> Array:
     raise FloatingPointError("The least-squares system is not finite.")
 
 
-def solve_ridges(U: Array, v: Array, ridges: Array) -> Array:
-    """Return `solve_ridge` at each of `ridges`, in about the time of one."""
+def solve_ridges(U: Array, scale: float, v: Array, ridges: Array) -> Array:
+    """Return `solve_ridge` of scale × U at each of `ridges`, in about the time of one."""
     from statecodes.density.lanczos import solve_together
 
-    alphas = solve_together(U, v, ridges, 1e-6 if U.itemsize == 4 else 1e-14)
-    return np.array([solve_ridge(U, v, ridge) for ridge in ridges]) if alphas is None else alphas
+    if (alphas := solve_together(U, scale, v, ridges)) is not None:
+        return alphas
+    return np.array([solve_ridge(U, v, ridge / scale) / scale for ridge in ridges])
 
 
 @dataclass(frozen=True)
@@ -126,24 +144,22 @@ class Objective:
     tuning: Tuning
 
     def value(self, W: Array) -> float:
-        return self._fit(self.sample.project(W))[0]
+        fit = self._fit(W)
+        return float(fit.alphas[0] @ fit.v)
 
     def __call__(self, W: Array) -> tuple[float, Array]:
         """Return S and ∂S/∂W = -α̃ᵀ (∂U/∂W) α̃ + 2 (∂v/∂W)ᵀ α̃. The centres move with W."""
-        Z = self.sample.project(W)
-        value, Kz, alpha = self._fit(Z)
-        return value, self._scatter(Kz, alpha, Z)
+        alphas, v, Z, Kz = self._fit(W)
+        return float(alphas[0].dot(v)), self._scatter(Kz, alphas[0], Z)
 
     def attraction(self, W: Array) -> Array:
         """Return C: S grows by ε² wᵀCw / 2 when W gains a short row εw. Also, ∂S/∂W = W C."""
-        _, Kz, alpha = self._fit(self.sample.project(W))
-        return self._scatter(Kz, alpha, self.sample.columns)
+        fit = self._fit(W)
+        return self._scatter(fit.Kz, fit.alphas[0], self.sample.columns)
 
-    def _fit(self, Z: Array) -> tuple[float, Array, Array]:
+    def _fit(self, W: Array) -> Solution:
         input_width, output_width, ridge = self.tuning
-        widths = float(input_width), output_width
-        alphas, v, Kz = self.sample.fit(self.criterion, Z, *widths, np.array([ridge]))
-        return float(alphas[0] @ v), Kz, alphas[0]
+        return self.sample.fit(self.criterion, W, input_width, output_width, np.array([ridge]))
 
     def _scatter(self, Kz: Array, alpha: Array, Z: Array) -> Array:
         """Return -2 / (n σz²) Σ_ki M[k, i] (z_i - z_k)(x_i - x_k)ᵀ.
@@ -152,15 +168,11 @@ class Objective:
         """
         from statecodes.density.loops import sum_pulls
 
-        sample, (input_width, output_width, _) = self.sample, self.tuning
-        terms = sample.output_terms(self.criterion, output_width)
-        weights = (alpha * sample.volume(self.criterion, output_width)).astype(Kz.dtype)
-        if 2 * len(terms.factor) < len(alpha):
-            fitted = terms.factor.T @ (terms.factor * weights @ Kz)
-        else:
-            fitted = terms.H * weights @ Kz
-        pulls = sum_pulls(Kz, terms.Ky, fitted, alpha, Z, sample.columns)
-        return pulls * (-2 / (len(sample.X) * input_width**2))
+        X, (input_width, output_width, _) = self.sample.columns, self.tuning
+        terms = self.sample.output_terms(self.criterion, output_width)
+        H = terms.factor if 2 * len(terms.factor) < len(alpha) else terms.H
+        scale = -2 / (X.shape[1] * input_width**2)
+        return sum_pulls(Kz, terms.Ky, H, alpha, terms.volume, Z, X, scale)
 
 
 class Fold:
@@ -201,13 +213,13 @@ class Fold:
         from statecodes.density import loops
 
         sample, width, (n_rows, n_outputs) = self.sample, float(input_width), self.Y.shape
-        Z, Ky = sample.project(W), self._output_kernels(output_width)
-        alphas = sample.fit(criterion, Z, width, output_width, np.array(ridges, float))[0]
+        W, Ky = np.ascontiguousarray(W, float), self._output_kernels(output_width)
+        alphas, _, Z, _ = sample.fit(criterion, W, width, output_width, np.array(ridges, float))
         if criterion == "smi":
-            Kz, v = loops.input_kernels(Z, self.project(W), width, Ky)
+            _, Kz, v = loops.input_kernels(W, self._columns, sample.columns, width, Ky)
             U = np.multiply(Kz @ Kz.T, Ky @ Ky.T, dtype=float)
             return np.vecdot(alphas @ U, alphas) / (2 * n_rows**2) - alphas @ v
-        gaps = loops.distances(Z, sample.n_centres, self.project(W))
+        gaps = loops.distances(Z, sample.n_centres, loops.project(W, self._columns))
         factor = sample.output_terms("sce", output_width).factor
         floor = log_floor_of_totals(self.normaliser_floor, output_width, n_outputs)
         squares, fits = loops.mixture_terms(alphas, gaps, width, Ky, factor, floor)
@@ -223,7 +235,7 @@ def log_floor_of_totals(floor: float, width: float, n_outputs: int) -> float:
 def mixture_loss(squares: Array, fits: Array, width: float | Array, n_outputs: int) -> Array:
     """Return ½ ∫ p² - p(y) from wᵀ(overlap)w and wᵀKy, with kernels that peak at 1."""
     peak = (math.sqrt(2 * math.pi) * width) ** -n_outputs
-    return peak * (2 ** (-n_outputs / 2) * squares.astype(float) / 2 - fits)
+    return peak * (np.float64(2 ** (-n_outputs / 2) / 2) * squares - fits)
 
 
 def trusted_losses(losses: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from statecodes.density.grassmann import OPTIMISERS, Ascent, orthonormal
-from statecodes.density.kernels import Array, clipped_exp
+from statecodes.density.kernels import Array
 from statecodes.density.lscde import Choice, Grid, tune
 from statecodes.density.objectives import Fold, Objective, Sample, Tuning
 
@@ -64,7 +64,7 @@ class Search:
                 yield self._tuned(folds, [np.eye(n_inputs)] * len(folds), tuning)
                 return
             if tuning is None:
-                linear = [linear_directions(fold.sample, dimension) for fold in folds]
+                linear = [fold.sample.linear_directions[:dimension] for fold in folds]
                 tuning = self._tuned(folds, linear, None).choice.tuning
             level = self._level(
                 folds, below, dimension, self._for_starting(tuning, folds[0].sample)
@@ -123,7 +123,7 @@ class Search:
         starts = [
             np.vstack([below, attractive]),
             axes[chosen[:dimension]],
-            linear_directions(objective.sample, dimension),
+            objective.sample.linear_directions[:dimension],
         ]
         for _ in range(self.n_starts):
             starts.append(np.vstack([below, self.rng.standard_normal((n_new, len(rest))) @ rest]))
@@ -136,17 +136,6 @@ class Search:
         width = min(tuning.input_width, max([w for w in widths if w <= spread] or widths[:1]))
         output_width = width if self.grid.input_widths is None else tuning.output_width
         return Tuning(width, output_width, min(tuning.ridge, _LARGEST_STARTING_RIDGE))
-
-
-def linear_directions(sample: Sample, dimension: int) -> Array:
-    """Return the leading directions of a ridge regression of smooth features of y on x."""
-    X = sample.X.astype(float)
-    distances = sample.output_distances
-    features = clipped_exp(distances, -1 / max(float(distances.mean()), 1e-12))
-    covariance = X.T @ X
-    shrinkage = 0.01 * np.trace(covariance) / len(covariance) + 1e-12
-    slopes = np.linalg.solve(covariance + shrinkage * np.eye(len(covariance)), (features @ X).T)
-    return np.linalg.eigh(slopes @ slopes.T)[1].T[::-1][:dimension]
 
 
 def mean_subspace(subspaces: Sequence[Array]) -> Array:

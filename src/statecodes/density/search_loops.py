@@ -48,9 +48,28 @@ def pull_back(
 
 
 @vectorised
-def apply_inverse_hessian(steps: np.ndarray, changes: np.ndarray, vector: np.ndarray) -> None:
-    """L-BFGS's two loops (Nocedal, 1980), given its steps and their changes of the gradient."""
-    count = len(steps)
+def remember(
+    history: np.ndarray, length: float, direction: np.ndarray, before: np.ndarray, after: np.ndarray
+) -> None:
+    """Put a step and its change of the gradient last in `history`, which forgets its first."""
+    for i in range(len(direction)):
+        for k in range(1, history.shape[1]):
+            history[0, k - 1, i], history[1, k - 1, i] = history[0, k, i], history[1, k, i]
+        history[0, -1, i], history[1, -1, i] = length * direction[i], after[i] - before[i]
+
+
+@vectorised
+def descent_direction(
+    history: np.ndarray, oldest: int, gradient: np.ndarray
+) -> tuple[np.ndarray, float, float]:
+    """Return the direction, the slope along it, and the gradient's largest entry by size.
+
+    These are L-BFGS's two loops (Nocedal, 1980), over the history from `oldest` on.
+    """
+    steps, changes, vector = history[0, oldest:], history[1, oldest:], np.empty(len(gradient))
+    count, slope, steepest = len(steps), 0.0, 0.0
+    for i in range(len(vector)):
+        vector[i], steepest = -gradient[i], max(steepest, abs(gradient[i]))
     shares, curvatures = np.empty(count), np.empty(count)
     for k in range(count - 1, -1, -1):
         along = curvature = 0.0
@@ -72,3 +91,6 @@ def apply_inverse_hessian(steps: np.ndarray, changes: np.ndarray, vector: np.nda
             along += changes[k, i] * vector[i]
         for i in range(len(vector)):
             vector[i] += (shares[k] - along / curvatures[k]) * steps[k, i]
+    for i in range(len(vector)):
+        slope += gradient[i] * vector[i]
+    return vector, slope, steepest

@@ -53,9 +53,8 @@ vectorised = compiled(
 # For the steps of a compiled function, since a call counts references to each array that it passes.
 # Python never calls them, and leaving out its wrappers halves the time to compile. Keep them in
 # their caller's file: its cache notices no change elsewhere.
-inlined = njit(
-    error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+inlined = njit(error_model="numpy", forceinline=True, **_NO_WRAPPERS)
 
 
 class _TakeTurns(event.Listener):

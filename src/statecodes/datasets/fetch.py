@@ -13,9 +13,6 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-import pooch
-import requests
-
 from statecodes.datasets.catalogue import UciSet, uci_set
 from statecodes.datasets.uci import values_digest
 from statecodes.errors import InputError
@@ -130,6 +127,10 @@ class _BoundedBuffer(io.BytesIO):
 
 
 def _download(url: str, timeout: float) -> bytes:
+    # These are slow to import, and a mirror on disk does not need them.
+    import pooch
+    import requests
+
     # A socket's time-out restarts with every byte, so a trickle would never trip it. The download
     # runs in a thread that can be abandoned, and that stops when it next writes to the buffer.
     result: Future[bytes] = Future()

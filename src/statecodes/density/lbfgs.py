@@ -72,7 +72,7 @@ def minimise(
 def _line_search(
     function: ValueAndGradient, point: Array, direction: Array, start: _Trial, step: float
 ) -> tuple[_Trial, Array, Array] | None:
-    """Return a step that meets the strong Wolfe conditions, where it ends, and the gradient there."""
+    """Return a step that meets the strong Wolfe conditions, its end, and the gradient there."""
     if not start.slope < 0:
         return None
     required = _SUFFICIENT_DECREASE * start.slope

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise, permutations
 from math import inf, log2
 
@@ -32,12 +33,18 @@ def consistent_shortest_paths(
     n_states, ends = len(graph), np.array(graph.edges, dtype=np.int32).T
     tolls = np.random.default_rng(seed).random(ends.shape[1]) / n_states
     lengths = csr_array((1 + tolls, tuple(ends)), shape=(n_states, n_states))
+    lengths += lengths.T
+
+    @lru_cache(maxsize=1000)
+    def towards(goal: int) -> np.ndarray:
+        return dijkstra(lengths, indices=goal, return_predecessors=True)[1]
+
     paths = []
     for start, goal in pairs:
-        _, towards_goal = dijkstra(lengths, directed=False, indices=goal, return_predecessors=True)
+        following = towards(goal)
         paths.append([start])
         while (state := paths[-1][-1]) != goal:
-            paths[-1].append(int(towards_goal[state]))
+            paths[-1].append(int(following[state]))
     return paths
 
 

@@ -39,31 +39,32 @@ class Options:
         sub-goal. It stays among the `allowed` states, from each of which all targets are reachable.
         """
         trail = np.empty(max_moves + 1, dtype=np.int32)
-        return trail[: self._run(start, targets, allowed, seed, max_moves, trail) + 1]
+        wanted, open_to = (_mask(self.matrix.shape[0], states) for states in (targets, allowed))
+        return trail[: self._run(start, wanted, open_to, seed, max_moves, trail) + 1]
 
     def cover_time(self, start: int, seed: int) -> int:
         """Return the moves that `walk` takes to pass every state of a strongly connected space."""
-        states = range(self.matrix.shape[0])
-        return self._run(start, states, states, seed, sys.maxsize, np.empty(1, dtype=np.int32))
+        wanted, allowed = np.ones((2, self.matrix.shape[0]), dtype=bool)
+        return self._run(start, wanted, allowed, seed, sys.maxsize, np.empty(1, dtype=np.int32))
 
     def _run(
         self,
         start: int,
-        targets: Iterable[int],
-        allowed: Iterable[int],
+        wanted: np.ndarray,
+        allowed: np.ndarray,
         seed: int,
         max_moves: int,
         trail: np.ndarray,
     ) -> int:
-        n_states = self.matrix.shape[0]
+        # Unsigned numbers spare each look-up a test of their sign.
         return _walk(
-            self.matrix.indptr,
-            self.matrix.indices,
+            self.matrix.indptr.astype(np.uint32),
+            self.matrix.indices.astype(np.uint32),
             self.subgoals,
             self.policy,
-            _mask(n_states, allowed),
-            _mask(n_states, targets),
-            start,
+            allowed,
+            wanted,
+            np.uint32(start),
             np.random.default_rng(seed),
             max_moves,
             trail,
@@ -91,21 +92,30 @@ def _sweeps(
     goal: int,
 ) -> int:
     n_states = len(offsets) - 1
-    cost, updated = np.full(n_states, np.inf), np.full(n_states, np.inf)
-    updated[goal] = 0
+    cost, updated = np.empty(n_states), np.empty(n_states)
+    fallen, option_to = np.empty(n_states, np.int64), np.empty(n_states, np.int64)
+    for state in range(n_states):
+        cost[state], updated[state] = np.inf, 0 if state == goal else np.inf
+        option_to[state] = -1
+    for option in range(len(subgoals)):
+        option_to[subgoals[option]] = option
     n_sweeps = -1
     while True:
         # Only a state whose cost has just fallen can lower another's.
-        fallen = updated < cost
-        if not fallen.any():
-            return n_sweeps
-        cost, n_sweeps = updated.copy(), n_sweeps + 1
+        n_fallen = 0
         for state in range(n_states):
-            for entry in range(offsets[state], offsets[state + 1] if fallen[state] else 0):
+            fallen[n_fallen] = state
+            n_fallen += updated[state] < cost[state]
+            cost[state] = updated[state]
+        if not n_fallen:
+            return n_sweeps
+        n_sweeps += 1
+        for state in fallen[:n_fallen]:
+            for entry in range(offsets[state], offsets[state + 1]):
                 updated[predecessors[entry]] = min(updated[predecessors[entry]], cost[state] + 1)
-        for option, subgoal in enumerate(subgoals):
-            for state in range(n_states if fallen[subgoal] else 0):
-                updated[state] = min(updated[state], moves[option, state] + cost[subgoal])
+            option, own = option_to[state], cost[state]
+            for other in range(n_states if option >= 0 else 0):
+                updated[other] = min(updated[other], moves[option, other] + own)
 
 
 def _mask(size: int, members: Iterable[int]) -> np.ndarray:
@@ -127,9 +137,11 @@ def _walk(
     max_moves: int,
     trail: np.ndarray,
 ) -> int:
-    is_subgoal = np.zeros(len(wanted), dtype=np.int64)
+    n_actions = np.empty(len(wanted))
+    for node in range(len(wanted)):
+        n_actions[node] = offsets[node + 1] - offsets[node]
     for subgoal in subgoals:
-        is_subgoal[subgoal] = 1
+        n_actions[subgoal] = offsets[subgoal + 1] - offsets[subgoal] + 1
     trail[0] = state
     wanted[state] = False
     n_wanted = 0
@@ -138,18 +150,17 @@ def _walk(
     n_moves, option = 0, -1
     while n_wanted > 0 and n_moves < max_moves:
         if option >= 0:
-            following = policy[option, state]
+            following = np.uint32(policy[option, state])
             if following == subgoals[option]:
                 option = -1
         else:
-            degree = offsets[state + 1] - offsets[state]
-            action = int(rng.random() * (degree + is_subgoal[state]))
-            if action == degree:
+            move = offsets[state] + np.uint32(rng.random() * n_actions[state])
+            if move == offsets[state + 1]:
                 drawn = int(rng.random() * len(subgoals))
                 if allowed[subgoals[drawn]] and policy[drawn, state] >= 0:
                     option = drawn
                 continue
-            following = successors[offsets[state] + action]
+            following = successors[move]
             if not allowed[following]:
                 continue
         state = following

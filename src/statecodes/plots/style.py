@@ -24,6 +24,8 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 
 _FIXED: dict[Any, Any] = {
     "axes.titlesize": "medium",
+    # No panel has ticks on top, so Matplotlib need not measure whether a title clears them.
+    "axes.titley": 1.0,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -96,9 +98,12 @@ def figure(*paths: str | Path, size: tuple[float, float]) -> Iterator[Figure]:
         layout.execute(drawing)
         drawing.set_layout_engine(None)
         for path in map(Path, paths):
-            metadata = _panels(drawing) if path.suffix == ".png" else _UNDATED.get(path.suffix)
+            options: dict[str, Any] = {"metadata": _UNDATED.get(path.suffix)}
+            if path.suffix == ".png":
+                # The usual level takes half as long again, to save a fiftieth of the size.
+                options = {"metadata": _panels(drawing), "pil_kwargs": {"compress_level": 3}}
             with atomic_path(path) as scratch:
-                drawing.savefig(scratch, metadata=metadata)
+                drawing.savefig(scratch, **options)
 
 
 def _panels(drawing: Figure) -> dict[str, Any]:

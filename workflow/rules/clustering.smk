@@ -58,6 +58,8 @@ rule sample_chains:
         "logs/sample_chains/{name}/{block}.log",
     conda:
         ENVIRONMENT
+    resources:
+        processors=1,
     params:
         command=python(
             "scripts/sample_chains.py", settings=lambda w: experiments.block(w.name, int(w.block))
@@ -94,6 +96,8 @@ rule scan_scale:
         "logs/scan_scale/{name}.tsv"
     conda:
         ENVIRONMENT
+    resources:
+        processors=1,
     params:
         command=python("scripts/scan_scale.py", settings=lambda w: experiments.scan(w.name)),
     shell:
@@ -133,6 +137,8 @@ rule plot_experiment:
         "logs/plot_experiment/{name}.log",
     conda:
         ENVIRONMENT
+    resources:
+        processors=1,
     params:
         command=python(
             "scripts/plot_experiment.py",
@@ -158,6 +164,8 @@ rule plot_diagnostics:
         name=one_of(experiments.judged),
     conda:
         ENVIRONMENT
+    resources:
+        processors=1,
     params:
         command=python(
             "scripts/plot_diagnostics.py",

@@ -16,6 +16,8 @@ rule score_method:
         "logs/score_method/{name}/{method}.tsv"
     conda:
         ENVIRONMENT
+    resources:
+        processors=1,
     params:
         command=python(
             "scripts/score_method.py",

@@ -30,6 +30,8 @@ rule try_controller:
         "logs/try_controller/{name}/{run}/{method}.tsv"
     conda:
         ENVIRONMENT
+    resources:
+        processors=1,
     params:
         command=python(
             "scripts/try_controller.py",

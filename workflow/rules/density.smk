@@ -26,8 +26,11 @@ rule run_benchmark:
         "logs/run_benchmark/{name}/{block}.log",
     benchmark:
         "logs/run_benchmark/{name}/{block}.tsv"
+    priority: 1
     conda:
         ENVIRONMENT
+    resources:
+        processors=1,
     params:
         command=python(
             "scripts/run_benchmark.py",
@@ -51,6 +54,8 @@ rule run_artificial:
         "logs/run_artificial/{name}/{block}.tsv"
     conda:
         ENVIRONMENT
+    resources:
+        processors=1,
     params:
         command=python(
             "scripts/run_artificial.py",

@@ -12,8 +12,11 @@ rule measure_planning:
         "logs/measure_planning/{name}.log",
     benchmark:
         "logs/measure_planning/{name}.tsv"
+    priority: 1
     conda:
         ENVIRONMENT
+    resources:
+        processors=1,
     params:
         command=python(
             "scripts/measure_planning.py",

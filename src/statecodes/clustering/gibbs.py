@@ -80,7 +80,7 @@ def run_chain_block(
             seats.first_child[state], seats.size[state], seats.support[state] = _NONE, 1, 0.0
             other = int(np.random.random() * (state + 1))  # noqa: NPY002
             order[state], order[other] = order[other], order[state]
-        n_unused = 0
+        n_unused = np.int64(0)  # a bare 0 would compile the last step twice
         for sweep in range(traces.shape[1]):
             for state in order:
                 home = seats.cluster[state]

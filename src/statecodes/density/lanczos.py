@@ -24,15 +24,17 @@ def solve_together(
     lengths = np.empty(size + 1)
     for i in range(size):
         basis[0, i] = v[i]
-    lengths[0] = residual = _normalise(basis, 0)
+    lengths[0] = residual = _normalise(basis[0])
     n_steps = 0
     while n_steps < size and residual > tolerance * lengths[0]:
         step, length = n_steps, lengths[n_steps]
         n_steps += 1
         np.dot(U, basis[step], basis[n_steps])
         # Two rows would be enough in exact arithmetic. Rounding calls for a second pass over all.
-        diagonal = _take_out(basis, n_steps, max(step - 1, 0)) + _take_out(basis, n_steps, 0)
-        lengths[n_steps], residual = _normalise(basis, n_steps), 0.0
+        diagonal = 0.0
+        for first in (max(step - 1, 0), 0):
+            diagonal += _take_out(basis, n_steps, first)
+        lengths[n_steps], residual = _normalise(basis[n_steps]), 0.0
         for r in range(n_ridges):
             ratio = length / pivots[step - 1, r] if step else 0.0
             pivots[step, r] = diagonal + ridges[r] / scale - ratio * length
@@ -64,12 +66,13 @@ def _take_out(basis: np.ndarray, row: int, first: int) -> float:
 
 
 @vectorised
-def _normalise(basis: np.ndarray, row: int) -> float:
+def _normalise(vector: np.ndarray) -> float:
+    """Scale `vector` to length 1, and return the length that it had."""
     square = 0.0
-    for i in range(basis.shape[1]):
-        square += np.float64(basis[row, i]) ** 2
+    for i in range(len(vector)):
+        square += np.float64(vector[i]) ** 2
     length = math.sqrt(square)
     shrink = 1 / length
-    for i in range(basis.shape[1]):
-        basis[row, i] *= shrink
+    for i in range(len(vector)):
+        vector[i] *= shrink
     return length

@@ -116,7 +116,7 @@ def _weighted_product(left: np.ndarray, weights: np.ndarray, right: np.ndarray) 
     for row in range(len(left)):
         for k in range(len(weights)):
             weighted[row, k] = left[row, k] * left.dtype.type(weights[k])
-    return np.dot(weighted, right)
+    return np.dot(weighted, right, np.empty((len(left), right.shape[1]), left.dtype))
 
 
 @vectorised
@@ -139,7 +139,7 @@ def sum_pulls(
         weights[k] = volume * alpha[k]
     M, pulls = _weighted_product(H, weights, Kz), np.zeros(Z.shape, Z.dtype)
     if len(H) < len(Kz):
-        M = np.dot(H.T, M)
+        M = np.dot(H.T, M, np.empty(Kz.shape, Kz.dtype))
     for k in range(len(Kz)):
         coefficient = Kz.dtype.type(alpha[k])
         for i in range(Kz.shape[1]):

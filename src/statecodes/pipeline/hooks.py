@@ -9,9 +9,9 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
-from snakemake import benchmark
 from snakemake.dag import DAG
 from snakemake.settings.types import DeploymentMethod
+from snakemake.utils import available_cpu_count
 
 from statecodes.commands.bundle import PACKAGE
 from statecodes.errors import InputError
@@ -86,8 +86,9 @@ def _recipes(jobs: Iterable[Any]) -> Iterator[tuple[Any, Recipe]]:
 def prepare_to_run(workflow: Any) -> None:
     """For `onstart`: suit the scheduler to a local run, or check the names for a cluster."""
     if not workflow.non_local_exec:
-        # Sampling each job twice a second for its `benchmark:` file takes 4% of the whole run.
-        benchmark.BENCHMARK_INTERVAL_SHORT = 2.5
+        # Jobs that share a processor evict each other's data from its cache, and all take longer.
+        for limits in (workflow.scheduler.global_resources, workflow.scheduler.resources):
+            limits.setdefault("processors", available_cpu_count())
         # Meant for cluster queues. It adds a wake-up a second for each finished job, and in a long
         # local run the scheduler ends up taking a whole core.
         workflow.scheduler.job_rate_limiter = None

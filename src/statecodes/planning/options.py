@@ -132,7 +132,7 @@ def _walk(
     policy: np.ndarray,
     allowed: np.ndarray,
     wanted: np.ndarray,
-    state: int,
+    state: np.uint32,
     rng: np.random.Generator,
     max_moves: int,
     trail: np.ndarray,

@@ -1,4 +1,5 @@
 from collections import Counter
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 from statecodes import InputError, sample_partitions
-from statecodes.clustering import sampler
+from statecodes.clustering import dense_gibbs, sampler
 from statecodes.clustering.sampler import run_chains
 
 
@@ -30,18 +31,42 @@ def test_partition_frequencies_match_the_enumerated_posterior(symmetric, density
     assert stats.chisquare([counts[labels] for labels in possible], expected).pvalue > 0.001
 
 
+def run_with(dense, *arguments):
+    with mock.patch.object(dense_gibbs, "suits", return_value=dense):
+        return run_chains(*arguments)
+
+
 @given(
+    dense=st.booleans(),
     n=st.integers(1, 12),
     seed=st.integers(0, 2**32 - 1),
     density=st.sampled_from([0.15, 0.4, 1.0]),
     symmetric=st.booleans(),
     alpha=st.sampled_from([0.008, 0.5]),
 )
-def test_a_chain_equals_the_plain_reference(n, seed, density, symmetric, alpha):
+def test_a_chain_equals_the_plain_reference(dense, n, seed, density, symmetric, alpha):
     kernel = random_kernel(n, seed, density, symmetric)
-    chains = run_chains(kernel, [seed], alpha, n_sweeps=5)
+    chains = run_with(dense, kernel, [seed], alpha, 5)
     assert chains.labels[0].tolist() == reference_chain(kernel, alpha, 5, seed).tolist()
     assert chains.log_likelihood[0, -1] == pytest.approx(log_likelihood(kernel, chains.labels[0]))
+
+
+@pytest.mark.parametrize("scale", [1e-3, 0.03, 1e3])
+@pytest.mark.parametrize("n", [27, 128])
+def test_both_samplers_draw_the_same_long_chains(n, scale):
+    values = np.random.default_rng(n).random(n)
+    kernel = np.exp(-abs(values[:, None] - values) / scale)
+    assert dense_gibbs.suits(n, kernel[kernel > 0])
+    table, rows = (run_with(dense, kernel, range(4), 0.008, 50) for dense in (True, False))
+    assert np.array_equal(table.labels, rows.labels)
+    assert table.log_likelihood == pytest.approx(rows.log_likelihood, rel=1e-12)
+
+
+def test_a_dense_kernel_with_huge_entries_keeps_its_small_ones():
+    kernel = random_kernel(8, 0) * np.where(random_kernel(8, 1) > 0.5, 1e18, 1)
+    for seed in range(20):
+        labels = run_chains(kernel, [seed], 0.5, 3).labels[0]
+        assert labels.tolist() == reference_chain(kernel, 0.5, 3, seed).tolist()
 
 
 def test_ratios_past_the_range_of_floats_do_not_overflow():

@@ -4,6 +4,8 @@ from gibbs_reference import log_likelihood
 
 from statecodes.clustering.summaries import (
     best_partition,
+    canonical,
+    canonical_rows,
     cluster_log_means,
     clustering_matrix,
     order_clusters,
@@ -14,6 +16,14 @@ from statecodes.clustering.summaries import (
 def test_clustering_matrix_counts_shared_clusters():
     matrix = clustering_matrix([[0, 0, 1], [5, 2, 2], [1, 1, 1], [0, 0, 3]])
     assert (4 * matrix).tolist() == [[4, 3, 1], [3, 4, 2], [1, 2, 4]]
+
+
+@pytest.mark.parametrize("n_states", [1, 7, 400])
+def test_many_chains_at_once_give_what_each_gives_alone(n_states):
+    labels = np.random.default_rng(n_states).integers(-1, 9, (6, n_states))
+    assert np.array_equal(canonical_rows(labels), list(map(canonical, labels)))
+    together = np.mean([chain[:, None] == chain for chain in labels], axis=0)
+    assert np.array_equal(clustering_matrix(labels), together)
 
 
 def test_log_likelihood_by_hand():

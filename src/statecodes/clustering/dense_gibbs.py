@@ -11,9 +11,9 @@ import numpy as np
 
 from statecodes.compiling import compiled, inlined
 
+# With no entry above 1, a product of Eq. 23 stays under 129^128, which a float holds.
 _MOST_STATES = 128
 _LEAST_DENSITY = 0.2
-_LARGEST_LOG_PRODUCT = 600
 
 
 class _Seats(NamedTuple):
@@ -31,9 +31,8 @@ class _Seats(NamedTuple):
 
 def suits(n_states: int, entries: np.ndarray) -> bool:
     """Return whether this sampler is safe and the faster, given a kernel's positive entries."""
-    if n_states > _MOST_STATES or len(entries) < _LEAST_DENSITY * n_states**2:
-        return False
-    return n_states * math.log1p(n_states * entries.max()) < _LARGEST_LOG_PRODUCT
+    is_dense = len(entries) >= _LEAST_DENSITY * n_states**2
+    return n_states <= _MOST_STATES and is_dense and bool(entries.max() <= 1)
 
 
 def size_ratios(n_states: int) -> np.ndarray:

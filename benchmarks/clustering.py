@@ -169,7 +169,7 @@ def growth(given):
 
 
 def sweep(_):
-    """Time a Gibbs sweep over a full kernel of 100 states, which is the sampler's worst case."""
+    """Time a Gibbs sweep over a full kernel of 100 states."""
     kernel = p_kernel(structure_model(path_table(open_space(10)).log_weight).log_joint)
     run_chains(kernel, [0])
     compiled = timed(run_chains, kernel, range(25), 0.08, 50)[1] / (25 * 50)

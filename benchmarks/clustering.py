@@ -27,9 +27,9 @@ from scipy.stats import spearmanr
 from sklearn.metrics import adjusted_rand_score
 
 from statecodes import GeCRP, path_table
+from statecodes.clustering.gibbs.chains import run_chains
 from statecodes.clustering.kernels import p_kernel
 from statecodes.clustering.models import structure_model
-from statecodes.clustering.sampler import run_chains
 from statecodes.spaces.generators import four_rooms, open_space
 from statecodes.spaces.readers import load_space
 from statecodes.spaces.space import DOOR

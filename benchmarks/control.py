@@ -22,7 +22,7 @@ import pandas as pd
 from statecodes import Controller, ControlWarning
 from statecodes.control.coordinates import find_coordinates
 from statecodes.control.log import read_log
-from statecodes.control.model import Model
+from statecodes.control.model import StepModel
 from statecodes.papers.control.systems import SYSTEMS, record
 from statecodes.papers.control.trials import hide, recovered, run_trial
 from statecodes.seeds import derive_seed
@@ -83,7 +83,7 @@ def transition_model(name: str, seed: int, given: argparse.Namespace) -> Iterato
     log = read_log(**true, truncated=None).log
     train, test = log.take(np.flatnonzero(~log.held_out)), log.take(np.flatnonzero(log.held_out))
     actions = true["actions"][~log.held_out], true["actions"][log.held_out]
-    ours, our_fit = timed(Model, train, 1.0, np.random.default_rng(seed))
+    ours, our_fit = timed(StepModel, train, 1.0, np.random.default_rng(seed))
     theirs, their_fit = timed(
         TransitionModel(random_state=seed).fit, train.before, actions[0], train.after
     )

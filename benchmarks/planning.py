@@ -26,8 +26,8 @@ from scipy.sparse.csgraph import dijkstra
 from sklearn.metrics import adjusted_rand_score
 
 from statecodes import GeCRP, NoRouteError, Planner, find_options, solve
-from statecodes.planning.choices import Choices
-from statecodes.planning.iteration import optimise
+from statecodes.planning.policies.choices import Choices
+from statecodes.planning.policies.iteration import optimise
 from statecodes.plots.style import COLOURS, figure
 from statecodes.spaces.building import build_space
 from statecodes.spaces.generators import four_rooms

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from statecodes import LSCDE, EpsilonKDE, InputError, ReducedDensity, SCEReducer, SMIReducer
-from statecodes.density.averaging import stacking_weights
+from statecodes.density.average.weights import stacking_weights
 from statecodes.density.base import DensityWarning
 from statecodes.density.grassmann import orthonormal, subspace_error
 from statecodes.storage import load_arrays, save_arrays

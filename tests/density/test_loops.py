@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime, minimize, rosen, rosen_der
 
-from statecodes.density import loops, search_loops
+from statecodes.density import loops
 from statecodes.density.kernels import clipped_exp, gaussian, low_rank_factor, squared_distances
-from statecodes.density.lbfgs import minimise
 from statecodes.density.objectives import solve_ridges
+from statecodes.density.subspace import search_loops
+from statecodes.density.subspace.lbfgs import minimise
 
 PRECISIONS = [(np.float32, 5e-6), (np.float64, 1e-13)]
 

@@ -5,11 +5,11 @@ from scipy.stats import sem
 
 from statecodes.density.ekde import NeighbourDensity, NeighbourTuner, width_ignoring_inputs
 from statecodes.density.grassmann import orthonormal
+from statecodes.density.learners.trend import Posterior, negative_log_posterior
 from statecodes.density.lscde import Grid, fit_lscde, tune
 from statecodes.density.mixture import Mixture
 from statecodes.density.objectives import CRITERIA, Objective, Sample, Tuning, split_folds
 from statecodes.density.scoring import density_errors
-from statecodes.density.trend import Posterior, negative_log_posterior
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(30, 4))

@@ -16,8 +16,8 @@ from statecodes.density.protocol import (
     draw_split,
     illustration,
 )
-from statecodes.density.search import dimension_ladder, has_stalled
 from statecodes.density.settings import Protocol
+from statecodes.density.subspace.search import dimension_ladder, has_stalled
 from statecodes.errors import InputError
 
 QUICK = Protocol(n_widths=3, max_width=0.3, n_ridges=2, n_centres=30, n_folds=2, max_iterations=8)

@@ -80,11 +80,13 @@ def test_other_commands_do_not_change_a_live_run(extended):
 def test_code_that_is_reached_by_attribute_or_relative_import_counts(extended):
     extended.append("scripts/helper.py", "import statecodes\nstatecodes.InputError\n")
     extended.append("scripts/helper.py", "def later():\n    return statecodes.Planner\n")
-    extended.append("src/statecodes/planning/planner.py", "def _f():\n    from . import extra\n")
-    extended.append("src/statecodes/planning/extra.py", "VALUE = 1\n")
+    extended.append(
+        "src/statecodes/planning/routes/planner.py", "def _f():\n    from . import extra\n"
+    )
+    extended.append("src/statecodes/planning/routes/extra.py", "VALUE = 1\n")
     extended.run(TWINS[0])
-    extended.append("src/statecodes/planning/extra.py", "VALUE = 2\n")
-    assert "code.statecodes.planning.extra" in extended.run("--dry-run", TWINS[0])
+    extended.append("src/statecodes/planning/routes/extra.py", "VALUE = 2\n")
+    assert "code.statecodes.planning.routes.extra" in extended.run("--dry-run", TWINS[0])
 
 
 def test_a_new_version_of_a_peer_repeats_the_comparison(project, uci_mirror):

@@ -84,7 +84,7 @@ def test_more_runs_add_or_grow_blocks_and_keep_earlier_chains(project):
 
 
 def test_the_samplers_code_reruns_chains_onward_and_no_density(project):
-    project.append("src/statecodes/clustering/gibbs.py", "EDITED = True\n")
+    project.append("src/statecodes/clustering/gibbs/sparse.py", "EDITED = True\n")
     assert rules_of(project.pending()) == {
         *("sample_chains", "scan_scale", "summarise_chains", "judge_experiment"),
         *(

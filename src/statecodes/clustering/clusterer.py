@@ -11,9 +11,9 @@ import numpy as np
 from statecodes.checks import check_choice, check_count, check_positive
 from statecodes.clustering import summaries
 from statecodes.clustering.bottlenecks import Bottlenecks, find_bottlenecks
+from statecodes.clustering.gibbs import chain_seeds
 from statecodes.clustering.kernels import check_kernel
 from statecodes.clustering.models import MODELS, Task
-from statecodes.clustering.sampler import chain_seeds
 from statecodes.clustering.summaries import UNREACHABLE
 from statecodes.clustering.task import resolve_task
 from statecodes.errors import InputError
@@ -96,11 +96,11 @@ class Clusterer:
         embedding = task.embed(table, with_pairs=self.kernel != "auto")
         found: Any
         if method == "ladder":
-            from statecodes.clustering.hierarchy import find_hierarchy
+            from statecodes.clustering.ladder import find_hierarchy
 
             found = find_hierarchy(space, self.resolution, seed, partial(report, "Climbing"))
         else:
-            from statecodes.clustering.sampling import sample_clusters
+            from statecodes.clustering.gibbs import sample_clusters
 
             found = sample_clusters(self, space, task.model, table, embedding, seed, report)
         level = found.chosen if self.level is None else self.level

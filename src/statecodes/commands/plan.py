@@ -18,9 +18,8 @@ from statecodes.commands.reading import space_lines, space_reading
 from statecodes.commands.route_request import Request, resolve_request
 from statecodes.commands.state_tables import CELL, cell_columns, write_columns
 from statecodes.errors import InputError
-from statecodes.planning.planner import NoRouteError, Planner, uncertainty
 from statecodes.planning.registry import PLANNERS
-from statecodes.planning.search import Route
+from statecodes.planning.routes import NoRouteError, Planner, Route, uncertainty
 from statecodes.spaces.readers import load_space
 from statecodes.spaces.space import Space, state_name
 from statecodes.storage import save_json, write_csv

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from statecodes.errors import InputError
-from statecodes.planning.search import Route
+from statecodes.planning.routes import Route
 from statecodes.spaces.space import Space
 from statecodes.tables.text import read_text
 

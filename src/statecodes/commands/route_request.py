@@ -6,9 +6,8 @@ from typing import Any
 
 from statecodes.checks import check_choice
 from statecodes.errors import InputError
-from statecodes.planning.planner import Planner
 from statecodes.planning.registry import PLANNERS
-from statecodes.planning.search import Route
+from statecodes.planning.routes import Planner, Route
 from statecodes.spaces.space import Space
 
 

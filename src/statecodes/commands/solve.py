@@ -11,7 +11,7 @@ import numpy as np
 from statecodes.commands.outputs import PICTURE, check_outputs, csv_with, json_with
 from statecodes.commands.reading import space_lines, space_reading
 from statecodes.commands.state_tables import CELL, cell_columns, write_columns
-from statecodes.planning.policy import Policy, check_discount
+from statecodes.planning.policies import Policy, check_discount
 from statecodes.planning.sources import goal_indices
 from statecodes.spaces.readers import load_space
 from statecodes.spaces.space import Space, state_name

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from statecodes.control.cells import Cells
 from statecodes.control.loops import hop
-from statecodes.control.model import Model
+from statecodes.control.model import StepModel
 from statecodes.spaces.building import build_space
 from statecodes.spaces.space import Space
 
@@ -33,13 +33,13 @@ class Abstraction:
     weights: np.ndarray  # their chances if it does not end, which are 0 only beyond a wall
 
 
-def steps_to_hold(model: Model, cells: Cells) -> int:
+def steps_to_hold(model: StepModel, cells: Cells) -> int:
     speed = np.median(np.linalg.norm(model.log.after - model.log.before, axis=1))
     return int(np.clip(round(_REACH * cells.spacing / max(speed, 1e-9)), 1, _MAX_HOLD))
 
 
 def abstract(
-    model: Model, cells: Cells, codes: np.ndarray, hold: int, discount: float
+    model: StepModel, cells: Cells, codes: np.ndarray, hold: int, discount: float
 ) -> Abstraction:
     """Run the model for `hold` steps of each action, and share each landing among cells."""
     n, shape = len(cells), (len(cells), len(codes))

@@ -15,9 +15,9 @@ from numpy.typing import ArrayLike
 from statecodes.control.abstraction import Abstraction, to_space
 from statecodes.control.actions import action_labels
 from statecodes.control.cells import Cells
-from statecodes.control.doubts import ControlWarning
 from statecodes.control.log import as_matrix, read_log
 from statecodes.control.lookahead import Lookahead
+from statecodes.control.warning_rules import ControlWarning
 from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError, suggestion
 from statecodes.seeds import RandomState, generator

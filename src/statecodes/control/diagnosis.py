@@ -10,14 +10,14 @@ from statecodes.control.cells import Cells
 from statecodes.control.coordinates import all_directions
 from statecodes.control.log import Log
 from statecodes.control.lookahead import Lookahead
-from statecodes.control.model import Model
+from statecodes.control.model import StepModel
 from statecodes.control.regression import fit_ridge, robust_weights, scatter
 
 N_ROLLOUTS = 64
 MAX_ROLLOUT_STEPS = 200
 
 
-def prediction(model: Model) -> dict[str, Any]:
+def prediction(model: StepModel) -> dict[str, Any]:
     """Return R² in held-out episodes, and how much of it is lost with the wrong action."""
     targets, errors, swapped = model.held_out
     targets = targets - targets.mean(axis=0)
@@ -74,7 +74,7 @@ def coverage(log: Log, cells: Cells) -> tuple[float, float]:
 
 def rollouts(
     log: Log,
-    model: Model,
+    model: StepModel,
     lookahead: Lookahead,
     codes: np.ndarray,
     settings: tuple[int, float, float],

@@ -9,12 +9,12 @@ from statecodes.control.abstraction import abstract, steps_to_hold, to_space
 from statecodes.control.actions import action_labels
 from statecodes.control.cells import MAX_CELLS, STEPS_PER_CELL, Cells, step_axes
 from statecodes.control.coordinates import Coordinates, all_directions, find_coordinates
-from statecodes.control.doubts import doubts, glitches
 from statecodes.control.log import Log, Reading
 from statecodes.control.lookahead import Lookahead
-from statecodes.control.model import Model
+from statecodes.control.model import StepModel
 from statecodes.control.regions import find_regions
-from statecodes.planning.policy import Policy
+from statecodes.control.warning_rules import glitches, report_warnings
+from statecodes.planning.policies import Policy
 
 _KEPT_WEIGHT = 0.1  # which is a hundredth of a variance
 
@@ -37,7 +37,7 @@ def learn(
     log = raw.projected(W, found.origin)
 
     cells = Cells.cover(log.before, min(MAX_CELLS, len(log) // STEPS_PER_CELL), covering)
-    model = Model(log, cells.spacing, modelling)
+    model = StepModel(log, cells.spacing, modelling)
     hold = steps_to_hold(model, cells)
     problem = abstract(model, cells, codes, hold, discount)
     policy = Policy(to_space(problem, cells, action_labels(choices)), None, discount**hold)
@@ -70,7 +70,7 @@ def learn(
         ),
         "notes": reading.notes,
     }
-    report["warnings"] = reading.warnings + glitches(raw.before, names) + doubts(report)
+    report["warnings"] = reading.warnings + glitches(raw.before, names) + report_warnings(report)
     arrays = {
         "W": W,
         "origin": found.origin,

@@ -31,7 +31,7 @@ class HeldOut(NamedTuple):
     swapped_errors: np.ndarray  # when the model is told another step's action
 
 
-class Model:
+class StepModel:
     """Ridge regression on random features, corrected by what it missed at the nearest logged steps.
 
     The correction finds walls and limits, which no smooth function has. The ridge and the weight

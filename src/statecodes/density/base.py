@@ -14,14 +14,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from statecodes.checks import check_count
 from statecodes.density import stored
-from statecodes.density.folds import row_units
-from statecodes.density.inputs import N_DONORS
+from statecodes.density.average import N_DONORS, FittedDensity
 from statecodes.density.kernels import Array, row_blocks
 from statecodes.density.mixture import Mixture
-from statecodes.density.model import Model
-from statecodes.density.scaling import is_constant
-from statecodes.density.training import discreteness
-from statecodes.density.warped import Warped
+from statecodes.density.outputs import Warped
+from statecodes.density.preparation import discreteness, is_constant, row_units
 from statecodes.errors import InputError
 from statecodes.seeds import RandomState, generator
 from statecodes.storage import load_arrays, save_arrays
@@ -115,8 +112,8 @@ class Supervised(BaseEstimator):
 class ConditionalDensity(Supervised):
     """The methods of a fitted p(y|x). All take and return the user's own units."""
 
-    model_: Model
-    baseline_: Model
+    model_: FittedDensity
+    baseline_: FittedDensity
     min_width: ArrayLike | None
 
     def __sklearn_tags__(self) -> Tags:

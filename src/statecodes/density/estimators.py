@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from statecodes.checks import check_count
+from statecodes.density.average import FittedDensity, Member
 from statecodes.density.base import ConditionalDensity, positive_numbers
 from statecodes.density.ekde import NeighbourDensity
 from statecodes.density.lscde import Grid, fit_lscde, tune
-from statecodes.density.model import Member, Model
+from statecodes.density.preparation import CENTRES, TrainingSet, width_grid
 from statecodes.density.threads import single_threaded
-from statecodes.density.training import CENTRES, TrainingSet, width_grid
 from statecodes.errors import InputError
 from statecodes.seeds import RandomState, generator
 
@@ -87,7 +87,7 @@ class LSCDE(ConditionalDensity):
         tuning = tune(training.folds, [whole] * len(training.folds), grid).tuning
         self.input_width_, self.output_width_, self.ridge_ = tuning
         density = fit_lscde(training.X, training.Y, whole, tuning, self.n_centres)
-        self.model_ = Model(training.inputs, training.outputs, [Member([density])])
+        self.model_ = FittedDensity(training.inputs, training.outputs, [Member([density])])
         self.baseline_ = training.baseline()
         self._warn(Y, _on_floor(self.output_width_, grid.output_widths))
         return self
@@ -153,7 +153,7 @@ class EpsilonKDE(ConditionalDensity):
         density = NeighbourDensity(
             training.X[kept], training.Y[kept], whole, self.radius_, self.output_width_
         )
-        self.model_ = Model(training.inputs, training.outputs, [Member([density])])
+        self.model_ = FittedDensity(training.inputs, training.outputs, [Member([density])])
         self.baseline_ = training.baseline()
         self._warn(Y, _on_floor(self.output_width_, widths))
         return self

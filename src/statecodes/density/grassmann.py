@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import qr
 
 from statecodes.density.kernels import Array
-from statecodes.density.lbfgs import ValueAndGradient, minimise
+from statecodes.density.subspace import ValueAndGradient, minimise
 
 
 class Ascent(NamedTuple):
@@ -92,7 +92,7 @@ def ascend_lbfgs(
     objective: ValueAndGradient, W: Array, max_iterations: int, tolerance: float = 1e-4
 ) -> Ascent:
     """Run L-BFGS on the logarithm of a positive objective, over the span of a free matrix."""
-    from statecodes.density.search_loops import gram_schmidt, pull_back
+    from statecodes.density.subspace.search_loops import gram_schmidt, pull_back
 
     values: list[float] = []
 

@@ -11,7 +11,7 @@ from scipy.special import ndtr, ndtri
 from statecodes.density.kernels import Array, squared_distances
 
 if TYPE_CHECKING:
-    from statecodes.density.lattice import Lattice
+    from statecodes.density.outputs import Lattice
 
 _QUANTILE_STEPS = 100
 _RAREST_TABULATED = 1e-3
@@ -132,7 +132,7 @@ class Mixture:
 
     def _integral_of_square(self) -> Array:
         """Where widths vary by row, the closed form would cost every pair of kernels in each."""
-        from statecodes.density.lattice import Lattice
+        from statecodes.density.outputs import Lattice
 
         if self.parts[0].shift.shape[1] > 1:
             draws = self.even_draws(64).transpose(1, 0, 2)
@@ -196,7 +196,7 @@ class Mixture:
 
     def quantile(self, levels: Array) -> Array:
         """Return each output's quantiles, as rows × levels × outputs."""
-        from statecodes.density.lattice import Lattice, is_worthwhile
+        from statecodes.density.outputs import Lattice, is_worthwhile
 
         n_rows, n_outputs = self.parts[0].shift.shape
         result = np.empty((n_rows, len(levels), n_outputs))

@@ -128,7 +128,7 @@ def solve_ridge(U: Array, v: Array, ridge: float) -> Array:
 
 def solve_ridges(U: Array, scale: float, v: Array, ridges: Array) -> Array:
     """Return `solve_ridge` of scale × U at each of `ridges`, in about the time of one."""
-    from statecodes.density.lanczos import solve_together
+    from statecodes.density.subspace.lanczos import solve_together
 
     if (alphas := solve_together(U, scale, v, ridges)) is not None:
         return alphas

@@ -13,10 +13,10 @@ from statecodes.density.kernels import Array
 from statecodes.density.lscde import Grid, KernelDensity, fit_lscde, tune, unconditional
 from statecodes.density.mixture import Mixture
 from statecodes.density.objectives import CRITERIA, Sample, Tuning, split_folds
-from statecodes.density.scaling import Scaling
+from statecodes.density.preparation import Scaling
 from statecodes.density.scoring import density_errors, unnormalised
-from statecodes.density.search import Search, dimension_ladder, has_stalled, starts_for
 from statecodes.density.settings import Protocol
+from statecodes.density.subspace import Search, dimension_ladder, has_stalled, starts_for
 from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError
 from statecodes.seeds import derive_seed

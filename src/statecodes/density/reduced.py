@@ -11,24 +11,28 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from statecodes.checks import check_choice, check_count
-from statecodes.density.averaging import average
+from statecodes.density.average import (
+    Candidates,
+    Encoder,
+    FittedDensity,
+    Member,
+    average,
+    is_text,
+    labels,
+    learn_encoder,
+    text_doubts,
+)
 from statecodes.density.base import ConditionalDensity, DensityWarning, as_input_error
-from statecodes.density.candidates import Candidates
-from statecodes.density.folds import deal
-from statecodes.density.forms import support_kinds
 from statecodes.density.grassmann import orthonormal
-from statecodes.density.inputs import Encoder, is_text, labels, learn_encoder, text_doubts
 from statecodes.density.kernels import Array
-from statecodes.density.model import Member, Model
 from statecodes.density.objectives import CRITERIA
+from statecodes.density.outputs import Support, support_kinds
+from statecodes.density.preparation import MAX_SELECTION_ROWS, Scaling, TrainingSet, deal
 from statecodes.density.protocol import SplitFitter
 from statecodes.density.reducers import SubspaceTransformer
-from statecodes.density.scaling import Scaling
-from statecodes.density.search import starts_for
 from statecodes.density.settings import WIDTH_FLOOR, Protocol
-from statecodes.density.support import Support
+from statecodes.density.subspace import starts_for
 from statecodes.density.threads import single_threaded
-from statecodes.density.training import MAX_SELECTION_ROWS, TrainingSet
 from statecodes.errors import InputError
 from statecodes.seeds import RandomState, generator
 
@@ -186,8 +190,8 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
         settings = Protocol(n_folds=self.n_folds, normaliser_floor=0)
         fitter = SplitFitter(inputs(X[order]), outputs(Y[order]), seed, settings)
         fit = fitter.reduce(self.reducer, dimensions, ["lscde"])["lscde"]
-        self.model_ = Model(inputs, outputs, [Member([fit.density])])
-        self.baseline_ = Model(inputs, outputs, [Member([fitter.ignoring_inputs()])])
+        self.model_ = FittedDensity(inputs, outputs, [Member([fit.density])])
+        self.baseline_ = FittedDensity(inputs, outputs, [Member([fitter.ignoring_inputs()])])
         self.weights_ = {f"dimension {len(fit.W)}": 1.0}
         volume = float(outputs.scale.prod())
         self.dimension_losses_ = {d: loss / volume for d, loss in fit.dimension_losses.items()}

@@ -9,13 +9,11 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from statecodes.checks import check_choice, check_count
 from statecodes.density.base import Supervised
-from statecodes.density.directions import order_directions, with_positive_lead
 from statecodes.density.grassmann import OPTIMISERS
 from statecodes.density.kernels import Array
-from statecodes.density.scaling import Scaling
-from statecodes.density.search import dimension_ladder
+from statecodes.density.preparation import Scaling, TrainingSet
+from statecodes.density.subspace import dimension_ladder, order_directions, with_positive_lead
 from statecodes.density.threads import single_threaded
-from statecodes.density.training import TrainingSet
 from statecodes.errors import InputError
 from statecodes.seeds import RandomState, generator
 

@@ -11,28 +11,33 @@ from typing import Any
 
 import numpy as np
 
-from statecodes.density.blending import Blend, Spread
+from statecodes.density.average import Column, Encoder, FittedDensity, Member
 from statecodes.density.ekde import NeighbourDensity
-from statecodes.density.inputs import Column, Encoder
 from statecodes.density.kernels import Array
+from statecodes.density.learners import (
+    Additive,
+    Blend,
+    LeafDensity,
+    Networks,
+    NormalScores,
+    Spread,
+    Trees,
+    Trend,
+)
 from statecodes.density.lscde import KernelDensity
-from statecodes.density.model import Member, Model
-from statecodes.density.network import Networks
-from statecodes.density.ridge import Additive, Softener
-from statecodes.density.scaling import Scaling
-from statecodes.density.support import Support, Warp
-from statecodes.density.trees import LeafDensity, Trees
-from statecodes.density.trend import Trend
+from statecodes.density.outputs import Support, Warp
+from statecodes.density.preparation import Scaling
 from statecodes.errors import InputError
 
 FORMAT = 2
 _NAME_ARRAYS = {"feature_names_in_"}
+_STORED_AS = {"FittedDensity": "Model", "NormalScores": "Softener"}
 _KINDS = {
-    kind.__name__: kind
+    _STORED_AS.get(kind.__name__, kind.__name__): kind
     for kinds in (
-        (Model, Member, Scaling, Support, Warp, Encoder, Column),
+        (FittedDensity, Member, Scaling, Support, Warp, Encoder, Column),
         (KernelDensity, NeighbourDensity, LeafDensity, Networks),
-        (Trend, Additive, Softener, Trees, Blend, Spread),
+        (Trend, Additive, NormalScores, Trees, Blend, Spread),
     )
     for kind in kinds
 }
@@ -48,7 +53,8 @@ def pack(content: Mapping[str, Any]) -> tuple[dict[str, Array], dict[str, Any]]:
             return {"array": path}
         if is_dataclass(value):
             entries = {field.name: getattr(value, field.name) for field in fields(value)}
-            return {"kind": type(value).__name__, **describe(entries, path)}
+            name = type(value).__name__
+            return {"kind": _STORED_AS.get(name, name), **describe(entries, path)}
         if isinstance(value, Mapping):
             return {"fields": {key: describe(v, f"{path}.{key}") for key, v in value.items()}}
         if isinstance(value, list | tuple):

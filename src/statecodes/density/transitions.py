@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from statecodes.density.inputs import labels
+from statecodes.density.average import labels
 from statecodes.density.reduced import ReducedDensity
 from statecodes.errors import InputError
 from statecodes.seeds import RandomState, master_seed

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 
-from statecodes.planning.policy import Policy
+from statecodes.planning.policies import Policy
 from statecodes.plots import spaces
 from statecodes.spaces.space import Space
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from statecodes.papers.planning import baselines
-from statecodes.planning.planner import Planner
+from statecodes.planning.routes.planner import Planner
 
 CELLS = [(r, c) for r in range(5) for c in range(7) if c != 3 or r == 2]
 TWO_ROOMS = nx.convert_node_labels_to_integers(

@@ -13,7 +13,7 @@ from statecodes.commands.control import folder as files
 from statecodes.commands.outputs import check_outputs, csv_with
 from statecodes.commands.reading import table_line, table_reading
 from statecodes.control.controller import Controller
-from statecodes.control.doubts import ControlWarning
+from statecodes.control.warning_rules import ControlWarning
 from statecodes.errors import InputError
 from statecodes.storage import write_csv
 from statecodes.tables.table import Table, read_table

@@ -9,8 +9,8 @@ import numpy as np
 
 from statecodes.checks import check_count
 from statecodes.commands.control.folder import load_controller
-from statecodes.control.doubts import ControlWarning
 from statecodes.control.evaluation import run_episodes
+from statecodes.control.warning_rules import ControlWarning
 from statecodes.errors import InputError
 
 MAX_STEPS = 1_000  # where the environment sets no limit of its own

@@ -11,7 +11,7 @@ from statecodes.commands.control.log_file import read_log_file
 from statecodes.commands.outputs import check_outputs
 from statecodes.commands.reading import table_line, table_reading
 from statecodes.control.controller import Controller, check_discount
-from statecodes.control.doubts import ControlWarning
+from statecodes.control.warning_rules import ControlWarning
 from statecodes.errors import InputError
 from statecodes.storage import save_json, write_csv
 from statecodes.tables.table import read_table

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from statecodes.density.calibration import central_share
+from statecodes.density.outputs import central_share
 from statecodes.density.reduced import ReducedDensity
 
 INTERVAL = (0.05, 0.95)

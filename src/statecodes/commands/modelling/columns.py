@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from statecodes.commands.modelling.holding_out import group_labels, time_values
-from statecodes.density.inputs import FEW_LEVELS
+from statecodes.density.average import FEW_LEVELS
 from statecodes.errors import InputError
 from statecodes.tables.table import Table
 
@@ -132,7 +132,7 @@ def training_data(
 
 def target_kinds(table: Table, data: TrainingData, given: Sequence[str]) -> list[str]:
     """Return each target's kind of support, given entries KIND or TARGET=KIND."""
-    from statecodes.density.forms import check_support, support_kinds
+    from statecodes.density.outputs import check_support, support_kinds
 
     pairs = [entry.rpartition("=")[::2] for entry in ([given] if isinstance(given, str) else given)]
     general = [kind for name, kind in pairs if not name] or ["auto"]

@@ -12,19 +12,15 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 
+from statecodes.density.average import is_text, labels, learn_encoder
 from statecodes.density.base import DensityWarning
-from statecodes.density.calibration import central_share
-from statecodes.density.folds import deal, row_units
-from statecodes.density.forms import choose_support, to_latent
-from statecodes.density.inputs import is_text, labels, learn_encoder
 from statecodes.density.kernels import Array
+from statecodes.density.learners import RidgeFolds
 from statecodes.density.mixture import Mixture, kernel_part
+from statecodes.density.outputs import Support, Warped, central_share, choose_support, to_latent
+from statecodes.density.preparation import Scaling, deal, row_units
 from statecodes.density.reduced import ReducedDensity
-from statecodes.density.ridge import RidgeFolds
-from statecodes.density.scaling import Scaling
-from statecodes.density.support import Support
 from statecodes.density.threads import single_threaded
-from statecodes.density.warped import Warped
 from statecodes.papers.comparison import peers
 from statecodes.papers.comparison.real_tables import Rows
 

@@ -13,16 +13,14 @@ from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestRegressor
 
+from statecodes.density.average import FittedDensity, Member
 from statecodes.density.grassmann import orthonormal
 from statecodes.density.kernels import Array, squared_distances
+from statecodes.density.learners import NormalScores, fit_networks
 from statecodes.density.lscde import KernelDensity, fit_lscde, tune
 from statecodes.density.mixture import Mixture, Part, kernel_part, log_sum_exp
-from statecodes.density.model import Member, Model
-from statecodes.density.network import fit_networks
-from statecodes.density.ridge import Softener
-from statecodes.density.scaling import is_constant
+from statecodes.density.preparation import CENTRES, TrainingSet, is_constant
 from statecodes.density.settings import WIDTH_FLOOR, Protocol
-from statecodes.density.training import CENTRES, TrainingSet
 from statecodes.errors import InputError
 
 Predictor = Callable[[Array], list[Mixture]]
@@ -79,7 +77,7 @@ def fit_sir(X: Array, Y: Array, seed: int) -> Predictor:
     best = min(choices, key=lambda d: choices[d].loss)
     W = orthonormal(sir_directions(training.X, training.Y, seed)[:best])
     density = fit_lscde(training.X, training.Y, W, choices[best].tuning, CENTRES)
-    model = Model(training.inputs, training.outputs, [Member([density])])
+    model = FittedDensity(training.inputs, training.outputs, [Member([density])])
     return lambda queries: [model.latent(queries)]
 
 
@@ -138,7 +136,7 @@ def fit_density_networks(
 ) -> Predictor:
     """Five small mixture density networks: those that the defaults can draw on, but alone."""
     folds = np.arange(len(X)) % 5 if folds is None else folds
-    networks = fit_networks(X, Y, folds, Softener.learn(X), np.random.default_rng(seed))
+    networks = fit_networks(X, Y, folds, NormalScores.learn(X), np.random.default_rng(seed))
     return lambda queries: [Mixture(networks.parts(queries))]
 
 

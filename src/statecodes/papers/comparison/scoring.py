@@ -14,8 +14,8 @@ from statecodes.density.kernels import Array
 from statecodes.density.mixture import Mixture
 from statecodes.density.protocol import SplitFitter, draw_split
 from statecodes.density.reduced import ReducedDensity
-from statecodes.density.search import dimension_ladder
 from statecodes.density.settings import WIDTH_FLOOR, Protocol
+from statecodes.density.subspace import dimension_ladder
 from statecodes.density.threads import single_threaded
 from statecodes.papers.comparison import peers
 from statecodes.papers.comparison.peers import Predictor

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from statecodes.control.controller import Controller
-from statecodes.control.doubts import ControlWarning
 from statecodes.control.evaluation import run_episodes
+from statecodes.control.warning_rules import ControlWarning
 from statecodes.papers.control import peers
 from statecodes.papers.control.sensors import Sensed, Sensors
 from statecodes.papers.control.systems import SYSTEMS, true_rooms

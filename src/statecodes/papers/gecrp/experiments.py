@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from statecodes.clustering.gibbs import Chains, run_chains
 from statecodes.clustering.kernels import embedded_kernel
 from statecodes.clustering.models import Embedding, embed
-from statecodes.clustering.sampler import Chains, run_chains
 from statecodes.papers.gecrp.outcomes import Outcome, summarise
 from statecodes.papers.gecrp.schemes import parse_scheme
 from statecodes.seeds import derive_seed

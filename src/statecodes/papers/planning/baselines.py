@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from statecodes.clustering.summaries import rank_descending
-from statecodes.planning.search import Route, cheapest_route
+from statecodes.planning.routes import Route, cheapest_route
 
 Neighbours: TypeAlias = nx.Graph | Sequence[Sequence[int]]
 

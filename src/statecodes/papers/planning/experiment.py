@@ -29,10 +29,7 @@ from statecodes.papers.planning.results import (
 )
 from statecodes.papers.planning.ways import Scores, Way, choose_ways, ways_for
 from statecodes.planning import measures
-from statecodes.planning.hierarchy import Hierarchy
-from statecodes.planning.options import Options
-from statecodes.planning.planner import Planner
-from statecodes.planning.search import Route
+from statecodes.planning.routes import Hierarchy, Options, Planner, Route
 from statecodes.seeds import derive_seed
 from statecodes.spaces.space import Space
 

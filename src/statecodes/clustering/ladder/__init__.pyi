@@ -1,0 +1,1 @@
+from .hierarchy import find_hierarchy as find_hierarchy

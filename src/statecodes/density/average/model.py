@@ -1,0 +1,119 @@
+"""A fitted conditional density in the user's units: a weighted average of kernel densities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from statecodes.density.ekde import NeighbourDensity
+from statecodes.density.kernels import Array
+from statecodes.density.learners import Blend, LeafDensity, Networks, Spread, Trend
+from statecodes.density.lscde import KernelDensity
+from statecodes.density.mixture import Mixture, Part
+from statecodes.density.outputs import Support, Warped
+from statecodes.density.preparation import Scaling
+
+# Scaled inputs are cut off here, so that their squares stay finite.
+_FARTHEST = 1e100
+_SURPRISE = 1e-9
+
+
+@dataclass(frozen=True)
+class Member:
+    """The mean of densities that share a covariance, with its weight in the model.
+
+    The densities are conditioned on the scaled inputs followed by the trend, if there is one.
+    """
+
+    densities: Sequence[KernelDensity | NeighbourDensity | LeafDensity | Networks]
+    weight: float = 1.0
+    of_residual: bool = False
+    """Whether the densities are of y minus the trend."""
+    spread: Spread | None = None
+    """What that difference was divided by, if anything."""
+
+    def given(self, features: Array) -> list[Part]:
+        parts = []
+        for density in self.densities:
+            if isinstance(density, Networks):
+                return [part.weighted(self.weight) for part in density.parts(features)]
+            parts.append(density.given(features))
+        part = self.placed(parts[0] if len(parts) == 1 else _mean_of(parts), features)
+        scale = self.spread(features) if self.spread else None
+        return [replace(part, scale=scale).weighted(self.weight)]
+
+    def placed(self, part: Part, features: Array) -> Part:
+        return (
+            replace(part, shift=features[:, -part.shift.shape[1] :]) if self.of_residual else part
+        )
+
+
+@dataclass(frozen=True)
+class FittedDensity:
+    inputs: Scaling
+    outputs: Scaling
+    members: Sequence[Member]
+    trend: Trend | Blend | None = None
+    stretch: Array | None = None
+    """For each output, the factor by which the average is widened about its mean."""
+    supports: Sequence[Support] = ()
+    """If there are any, the members model the outputs on these supports' latent scales."""
+
+    @property
+    def n_centres(self) -> int:
+        densities = [density for member in self.members for density in member.densities]
+        return sum(100 if isinstance(d, Networks) else len(d.output_centres) for d in densities)
+
+    def weight_at_width(self, width: float) -> float:
+        """Return the total weight of the members whose kernels, scaled, have this width."""
+        kernel = width**2 * np.eye(len(self.outputs.scale))
+        return sum(
+            member.weight
+            for member in self.members
+            if not isinstance(member.densities[0], Networks)
+            and np.allclose(member.densities[0].covariance, kernel, atol=1e-6 * width**2)
+        )
+
+    def given(self, X: Array) -> Mixture | Warped:
+        """X is rows × inputs, or several equally likely versions of that."""
+        versions = X.reshape(-1, *X.shape[-2:])
+        parts = [part for version in versions for part in self.latent(version).parts]
+        mixture = Mixture(parts if X.ndim == 2 else [part.weighted(1 / len(X)) for part in parts])
+        if all(support.is_plain for support in self.supports):
+            return mixture
+        return Warped.of(mixture, self.supports)
+
+    def with_surprise(self, log_pdf: Array, Y: Array) -> Array:
+        """Add a Cauchy density so faint that only far outliers and impossible values feel it.
+
+        It does not reach beyond a support that the user stated.
+        """
+        if not self.supports:
+            return log_pdf
+        surprise = np.full(len(Y), np.log(_SURPRISE))
+        for support, y, middle, span in zip(
+            self.supports, Y.T, self.outputs.offset, self.outputs.scale, strict=True
+        ):
+            low, centre, high = support.values(middle + span * np.array([-0.5, 0, 0.5]))
+            surprise += np.log((high - low) / np.pi) - 2 * np.log(np.hypot(high - low, y - centre))
+            surprise[support.stated & ~support.holds(y)] = -np.inf
+        return np.logaddexp(log_pdf, surprise)
+
+    def latent(self, X: Array) -> Mixture:
+        features = np.clip(self.inputs(X), -_FARTHEST, _FARTHEST)
+        if self.trend is not None:
+            features = np.hstack([features, self.trend(features)])
+        mixture = Mixture([part for member in self.members for part in member.given(features)])
+        if self.stretch is not None:
+            mixture = mixture.stretched(self.stretch)
+        return mixture.rescaled(self.outputs.offset, self.outputs.scale)
+
+
+def _mean_of(parts: Sequence[Part]) -> Part:
+    """Average parts that differ only in weights and centres, joining the centres they share."""
+    centres, joined = np.unique(np.vstack([p.centres for p in parts]), axis=0, return_inverse=True)
+    shares = np.full(len(joined), 1 / len(parts))
+    join = csr_array((shares, (np.arange(len(joined)), joined.ravel())))
+    weights = np.hstack([part.weights for part in parts]) @ join
+    return replace(parts[0], log_weights=np.log(weights), centres=centres)

@@ -1,0 +1,16 @@
+from .blending import Blend as Blend
+from .blending import Fitted as Fitted
+from .blending import Spread as Spread
+from .blending import blend as blend
+from .blending import fit_spread as fit_spread
+from .network import Networks as Networks
+from .network import fit_networks as fit_networks
+from .ridge import Additive as Additive
+from .ridge import NormalScores as NormalScores
+from .ridge import RidgeFolds as RidgeFolds
+from .trees import Forest as Forest
+from .trees import LeafDensity as LeafDensity
+from .trees import Trees as Trees
+from .trees import boost as boost
+from .trend import Trend as Trend
+from .trend import fit_trend as fit_trend

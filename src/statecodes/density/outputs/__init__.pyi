@@ -1,0 +1,11 @@
+from .calibration import central_share as central_share
+from .calibration import choose_stretch as choose_stretch
+from .forms import check_support as check_support
+from .forms import choose_support as choose_support
+from .forms import support_kinds as support_kinds
+from .forms import to_latent as to_latent
+from .lattice import Lattice as Lattice
+from .lattice import is_worthwhile as is_worthwhile
+from .support import Support as Support
+from .support import Warp as Warp
+from .warped import Warped as Warped

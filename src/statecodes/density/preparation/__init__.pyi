@@ -1,0 +1,10 @@
+from .folds import deal as deal
+from .folds import row_units as row_units
+from .scaling import Scaling as Scaling
+from .scaling import is_constant as is_constant
+from .training import CENTRES as CENTRES
+from .training import MAX_SELECTION_ROWS as MAX_SELECTION_ROWS
+from .training import RIDGES as RIDGES
+from .training import TrainingSet as TrainingSet
+from .training import discreteness as discreteness
+from .training import width_grid as width_grid

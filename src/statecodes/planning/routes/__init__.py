@@ -1,0 +1,5 @@
+"""Routes between states: `Planner`, and the searches that it is made of."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

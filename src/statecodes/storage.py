@@ -4,10 +4,13 @@ import csv
 import hashlib
 import json
 import os
+import re
+import shutil
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -19,24 +22,65 @@ from numpy.typing import ArrayLike
 from statecodes.errors import InputError
 
 _HEADER = "__header__"
+_NUMBER = r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|nan)"
+_ONLY_NUMBERS = re.compile(rf"{_NUMBER}((, ?|[; ]){_NUMBER})*", re.IGNORECASE)
+# Text that begins with apostrophes of its own gets one more, so that the guard can be undone.
+_LIKE_FORMULA = re.compile(r"'*[-=+@\t\r]")
+_COMPUTES = re.compile(r"\s*=|.*[(|!]", re.DOTALL)  # a formula, a call or a link
+
+_batch: ContextVar[tuple[ExitStack, list[Callable[[], object]]]] = ContextVar("batch")
+# Is given each file's path and its finished scratch file, before that takes its place.
+on_write: ContextVar[Callable[[Path, Path], object]] = ContextVar("on_write")
 
 
 @contextmanager
-def atomic_path(path: str | Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` only if the block succeeds."""
+def written_together() -> Iterator[None]:
+    """Let no file of this block take its place until all are written, as on a disk that fills."""
+    if _batch.get(None):
+        yield
+        return
+    renames: list[Callable[[], object]] = []
+    with ExitStack() as cleanup:
+        cleanup.callback(_batch.reset, _batch.set((cleanup, renames)))
+        yield
+        for rename in renames:
+            rename()
+
+
+@contextmanager
+def atomic_path(path: str | Path, follow_link: bool = True) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` only if the block succeeds.
+
+    A file keeps its mode, and a symbolic link is written through.
+    """
     path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.stem}.{os.getpid()}.partial{path.suffix}")
-    try:
-        yield scratch
-        scratch.replace(path)
-    except OSError as error:
-        # A full disk names no file, and the scratch name would mean nothing to the user.
-        if error.errno and error.filename in (None, str(scratch)):
-            raise OSError(error.errno, error.strerror, str(path)) from error
-        raise
-    finally:
-        scratch.unlink(missing_ok=True)
+    target = real_path(path) if follow_link else path
+    if follow_link and os.path.lexists(target) and not target.is_file():
+        raise InputError(f"{path}: is not a file, and cannot be replaced.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{path.stem}.{os.getpid()}.partial{path.suffix}")
+    with written_together():
+        cleanup, renames = _batch.get()
+        cleanup.callback(scratch.unlink, missing_ok=True)
+        try:
+            if existed := target.is_file():
+                scratch.touch(0o600)  # what was private is not readable meanwhile
+            yield scratch
+            if existed:
+                shutil.copymode(target, scratch)
+            if tell := on_write.get(None):
+                tell(path, scratch)
+        except OSError as error:
+            # A full disk names no file, and the scratch name would mean nothing to the user.
+            if error.errno and error.filename in (None, str(scratch)):
+                raise OSError(error.errno, error.strerror, str(path)) from error
+            raise
+        renames.append(lambda: scratch.replace(target))
+
+
+def real_path(path: Path) -> Path:
+    """Return where a write to `path` lands, even through folders that do not exist yet."""
+    return Path(os.path.realpath(path))
 
 
 def check_destination(folder: Path, names: Iterable[str], sources: Iterable[Path]) -> None:
@@ -49,11 +93,13 @@ def check_destination(folder: Path, names: Iterable[str], sources: Iterable[Path
     for source, name in product(sources, names):
         if is_same_file(source, folder / name):
             raise InputError(
-                f"{source}: would be overwritten by the results. Choose another folder."
+                f"{source}: is an input, and would be overwritten by the results. "
+                "Choose another --out."
             )
 
 
 def is_same_file(first: Path, second: Path) -> bool:
+    first, second = real_path(first), real_path(second)
     return first.exists() and second.exists() and first.samefile(second)
 
 
@@ -71,23 +117,43 @@ def write_json(path: str | Path, content: Any) -> None:
     write_text(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
 
 
-def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Write a table. None and NaN become empty cells, and no text can run as a formula."""
+class Copied(str):
+    """Text from the user's own table, which `write_csv` guards only if it would compute."""
+
+
+def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> list[str]:
+    """Write a table, and return the texts that got an apostrophe lest they run as formulas.
+
+    None and NaN become empty cells.
+    """
+    guarded: dict[str, None] = {}
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, str) and _needs_guard(value):
+            guarded[value] = None
+            return f"'{value}"
+        return None if isinstance(value, float) and np.isnan(value) else value
+
     with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(_cell, header))
-        writer.writerows(map(_cell, row) for row in rows)
+        writer.writerow(map(cell, header))
+        writer.writerows(map(cell, row) for row in rows)
+    return list(guarded)
 
 
-def _cell(value: Any) -> Any:
-    if isinstance(value, float) and np.isnan(value):
-        return None
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
-        try:
-            float(value)
-        except ValueError:
-            return f"'{value}"
-    return value
+def _needs_guard(text: str) -> bool:
+    if not _LIKE_FORMULA.match(text) or _ONLY_NUMBERS.fullmatch(text):
+        return False
+    return not isinstance(text, Copied) or text[0] == "'" or bool(_COMPUTES.match(text))
+
+
+def unguarded(text: str) -> str:
+    """Return a cell's text as it was before `write_csv` guarded it.
+
+    >>> [unguarded(text) for text in ("'=a", "''=a", "'t Zandt")]
+    ['=a', "'=a", "'t Zandt"]
+    """
+    return text[1:] if text.startswith("'") and _LIKE_FORMULA.match(text) else text
 
 
 def save_arrays(

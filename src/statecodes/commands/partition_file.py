@@ -7,6 +7,7 @@ import numpy as np
 
 from statecodes.errors import InputError
 from statecodes.spaces.space import Space
+from statecodes.storage import unguarded
 from statecodes.tables.delimited import label_rows
 from statecodes.tables.text import read_text
 
@@ -67,13 +68,10 @@ def _records(path: Path, columns: list[str], on_map: bool) -> list[tuple[int, Re
 
 
 def _state(record: Record, space: Space, place: str) -> int:
-    name = record.get("state", "")
+    name = unguarded(record.get("state", ""))
     # A spreadsheet may take "3,10" for a number and save it as 3.1, but leaves row and col alone.
     if space.cells is not None and record.get("row") and record.get("col"):
         name = ",".join(record[axis].removesuffix(".0") for axis in ("row", "col"))
-    # `write_csv` puts an apostrophe before a name that would run as a formula.
-    if name.startswith("'") and name not in space.names:
-        name = name[1:]
     try:
         return space.index(name)
     except InputError as error:

@@ -50,7 +50,7 @@ def python_for_jobs(workflow: Any) -> list[str]:
         return ["env", *_KEEP_MEMORY, sys.executable]
     link = Path(".snakemake/library", PACKAGE.name).absolute()
     if link.resolve() != PACKAGE:
-        with atomic_path(link) as scratch:
+        with atomic_path(link, follow_link=False) as scratch:
             scratch.symlink_to(PACKAGE)
     return ["env", *_KEEP_MEMORY, f"PYTHONPATH={link.parent}", "python"]
 

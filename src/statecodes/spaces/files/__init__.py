@@ -1,1 +1,3 @@
-"""The readers of users' files: each recognises one family of formats, and builds a `Space`."""
+from statecodes.spaces.files.companions import files_read
+
+__all__ = ["files_read"]

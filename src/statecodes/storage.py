@@ -1,16 +1,21 @@
 """Atomic writes, and the versioned .npz and JSON files that hold tables, chains and models."""
 
+import bz2
 import csv
+import gzip
 import hashlib
+import io
 import json
+import lzma
 import os
 import re
 import shutil
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -28,23 +33,41 @@ _ONLY_NUMBERS = re.compile(rf"{_NUMBER}((, ?|[; ]){_NUMBER})*", re.IGNORECASE)
 _LIKE_FORMULA = re.compile(r"'*[-=+@\t\r]")
 _COMPUTES = re.compile(r"\s*=|.*[(|!]", re.DOTALL)  # a formula, a call or a link
 
-_batch: ContextVar[tuple[ExitStack, list[Callable[[], object]]]] = ContextVar("batch")
-# Is given each file's path and its finished scratch file, before that takes its place.
-on_write: ContextVar[Callable[[Path, Path], object]] = ContextVar("on_write")
+COMPRESSORS: dict[str, Callable[[Any], Any]] = {
+    # With no name and no date inside, the same table gives the same bytes.
+    ".gz": lambda file: gzip.GzipFile("", "wb", fileobj=file, mtime=0),
+    ".bz2": lambda file: bz2.open(file, "wb"),  # noqa: SIM115
+    ".xz": lambda file: lzma.open(file, "wb"),  # noqa: SIM115
+}
+
+
+@dataclass
+class Batch:
+    """The finished scratch file for each path, and the texts that `write_csv` guarded."""
+
+    scratches: dict[Path, Path] = field(default_factory=dict)
+    targets: dict[Path, Path] = field(default_factory=dict)  # by scratch file
+    guarded: dict[str, None] = field(default_factory=dict)
+
+
+_batch: ContextVar[Batch] = ContextVar("batch")
 
 
 @contextmanager
-def written_together() -> Iterator[None]:
-    """Let no file of this block take its place until all are written, as on a disk that fills."""
-    if _batch.get(None):
-        yield
+def written_together() -> Iterator[Batch]:
+    """Let no file of this block take its place until all are written, since a disk may fill."""
+    if outer := _batch.get(None):
+        yield outer
         return
-    renames: list[Callable[[], object]] = []
-    with ExitStack() as cleanup:
-        cleanup.callback(_batch.reset, _batch.set((cleanup, renames)))
-        yield
-        for rename in renames:
-            rename()
+    token = _batch.set(batch := Batch())
+    try:
+        yield batch
+        for scratch in batch.scratches.values():
+            scratch.replace(batch.targets[scratch])
+    finally:
+        _batch.reset(token)
+        for scratch in batch.targets:
+            scratch.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -59,23 +82,20 @@ def atomic_path(path: str | Path, follow_link: bool = True) -> Iterator[Path]:
         raise InputError(f"{path}: is not a file, and cannot be replaced.")
     target.parent.mkdir(parents=True, exist_ok=True)
     scratch = target.with_name(f".{path.stem}.{os.getpid()}.partial{path.suffix}")
-    with written_together():
-        cleanup, renames = _batch.get()
-        cleanup.callback(scratch.unlink, missing_ok=True)
+    with written_together() as batch:
+        batch.targets[scratch] = target
         try:
             if existed := target.is_file():
                 scratch.touch(0o600)  # what was private is not readable meanwhile
             yield scratch
             if existed:
                 shutil.copymode(target, scratch)
-            if tell := on_write.get(None):
-                tell(path, scratch)
         except OSError as error:
             # A full disk names no file, and the scratch name would mean nothing to the user.
             if error.errno and error.filename in (None, str(scratch)):
                 raise OSError(error.errno, error.strerror, str(path)) from error
             raise
-        renames.append(lambda: scratch.replace(target))
+        batch.scratches[path] = scratch
 
 
 def real_path(path: Path) -> Path:
@@ -85,7 +105,8 @@ def real_path(path: Path) -> Path:
 
 def check_destination(folder: Path, names: Iterable[str], sources: Iterable[Path]) -> None:
     """Refuse, before any long computation, a folder in which `names` cannot safely be written."""
-    existing = next(place for place in (folder, *folder.parents) if place.exists())
+    real = real_path(folder)
+    existing = next(place for place in (real, *real.parents) if place.exists())
     if not existing.is_dir():
         raise InputError(f"{existing}: is a file, where a folder for the results is needed.")
     if not os.access(existing, os.W_OK):
@@ -121,24 +142,28 @@ class Copied(str):
     """Text from the user's own table, which `write_csv` guards only if it would compute."""
 
 
-def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> list[str]:
-    """Write a table, and return the texts that got an apostrophe lest they run as formulas.
+def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Write a table, compressed if its name ends in one of `COMPRESSORS`.
 
-    None and NaN become empty cells.
+    None and NaN become empty cells, and a text that would run as a formula gets an apostrophe.
     """
-    guarded: dict[str, None] = {}
 
     def cell(value: Any) -> Any:
         if isinstance(value, str) and _needs_guard(value):
-            guarded[value] = None
+            batch.guarded[value] = None
             return f"'{value}"
         return None if isinstance(value, float) and np.isnan(value) else value
 
-    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
+    compress = COMPRESSORS.get(Path(path).suffix.lower(), lambda file: file)
+    with (
+        written_together() as batch,
+        atomic_path(path) as scratch,
+        scratch.open("wb") as file,
+        io.TextIOWrapper(compress(file), encoding="utf-8", newline="") as text,
+    ):
+        writer = csv.writer(text, lineterminator="\n")
         writer.writerow(map(cell, header))
         writer.writerows(map(cell, row) for row in rows)
-    return list(guarded)
 
 
 def _needs_guard(text: str) -> bool:
@@ -164,29 +189,44 @@ def save_arrays(
     metadata: Mapping[str, Any] | None = None,
 ) -> None:
     """Store arrays and JSON metadata, marked with what they are and their format version."""
-    header = json.dumps({"kind": kind, "version": version, "metadata": metadata or {}})
-    members: dict[str, Any] = {_HEADER: header, **arrays}
+    metadata = metadata or {}
+    contents = [*arrays, *metadata]  # so that the loss of an optional member is noticed too
+    header = {"kind": kind, "version": version, "metadata": metadata, "contents": contents}
+    members: dict[str, Any] = {_HEADER: json.dumps(header), **arrays}
     if any(np.asarray(array).dtype.hasobject for array in arrays.values()):
         raise ValueError("An array of Python objects would be stored as a pickle.")
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, **members)
 
 
+class _Members(dict[str, np.ndarray]):
+    """A file's arrays. Older files do not list theirs, so a lost one shows when it is asked for."""
+
+    path: str | Path
+
+    def __missing__(self, name: str) -> np.ndarray:
+        raise _damaged(self.path, f"damaged (it lacks {name!r})")
+
+
 def load_arrays(
     path: str | Path, kind: str, version: int
 ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """Return the arrays and metadata that `save_arrays` stored, in any format up to `version`."""
-    with _reading(path, kind), Path(path).open("rb") as file, NpzFile(file) as archive:
-        arrays = dict(archive)
+    with opening(path, kind), Path(path).open("rb") as file, NpzFile(file) as archive:
+        arrays = _Members(archive)
+        arrays.path = path
         header = json.loads(str(arrays.pop(_HEADER)))
         _check_format(path, header["kind"], header["version"], kind, version)
+        for name in header.get("contents", ()):
+            if name not in arrays and name not in header["metadata"]:
+                raise KeyError(name)
         return arrays, header["metadata"]
 
 
 def stored_kind(path: str | Path) -> str | None:
     """Return the kind under which `save_arrays` stored a file, or None for any other file."""
     try:
-        with _reading(path, "array"), Path(path).open("rb") as file, NpzFile(file) as archive:
+        with opening(path, "array"), Path(path).open("rb") as file, NpzFile(file) as archive:
             return str(json.loads(str(archive[_HEADER]))["kind"])
     except InputError:
         return None
@@ -198,7 +238,7 @@ def save_json(path: str | Path, kind: str, version: int, content: Mapping[str, A
 
 def load_json(path: str | Path, kind: str, version: int) -> dict[str, Any]:
     """Return the content that `save_json` stored, in any format up to `version`."""
-    with _reading(path, kind):
+    with opening(path, kind):
         content = dict(json.loads(Path(path).read_bytes()))
         # Summaries of format version 1 may not say their kind.
         _check_format(path, content.pop("kind", kind), content.pop("format_version"), kind, version)
@@ -206,19 +246,22 @@ def load_json(path: str | Path, kind: str, version: int) -> dict[str, Any]:
 
 
 @contextmanager
-def _reading(path: str | Path, kind: str) -> Iterator[None]:
-    damage = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError)
+def opening(path: str | Path, kind: str) -> Iterator[None]:
+    """Report whatever goes wrong while a stored file is turned into an object as its damage."""
+    damage = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
     try:
         yield
     except InputError:
         raise
     except FileNotFoundError:
         raise InputError(f"{path}: no such file.") from None
-    except (*damage, ValueError) as error:
-        raise InputError(
-            f"{path}: damaged, or not a statecodes {kind} file ({error}). "
-            "Delete it and run the command that made it again."
-        ) from None
+    except (*damage, AttributeError, LookupError, TypeError, ValueError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise _damaged(path, f"damaged, or not a statecodes {kind} file ({cause})") from None
+
+
+def _damaged(path: str | Path, cause: str) -> InputError:
+    return InputError(f"{path}: {cause}. Delete it and run the command that made it again.")
 
 
 def _check_format(path: str | Path, kind: str, version: int, wanted: str, newest: int) -> None:

@@ -114,7 +114,13 @@ def test_no_file_of_the_users_is_replaced(learnt, cli, tmp_path):
     assert "--force" in cli("act", learnt, log, "--out", mine)[1]
     assert mine.read_text() == "mine\n"
     copy = shutil.copy(log, tmp_path)
-    assert "would be overwritten" in cli("act", learnt, copy, "--out", copy, "--force")[1]
+    for out in (copy, tmp_path / "new" / ".." / "log.csv"):
+        assert "would be overwritten" in cli("act", learnt, copy, "--out", out, "--force")[1]
+    assert "as CSV" in cli("act", learnt, copy, "--out", tmp_path / "a.csv.zip")[1]
+    packed = tmp_path / "a.csv.gz"
+    assert [cli("act", learnt, copy, "--out", packed)[0] for _ in range(2)] == [0, 0]
+    pd.read_csv(packed).assign(note="checked").to_csv(packed, index=False)
+    assert "changed since" in cli("act", learnt, copy, "--out", packed)[1]
 
 
 def test_evaluate_refuses_an_environment_that_does_not_fit(learnt, cli):

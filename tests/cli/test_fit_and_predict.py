@@ -132,7 +132,7 @@ def test_inputs_are_never_overwritten(fitted, cli, tmp_path):
     for out in (new, tmp_path / "link.csv", fitted / "table.csv", model / "model.npz"):
         before = out.read_bytes()
         status, output = cli("predict", model, new, "--out", out)
-        assert status and "never overwritten" in output and out.read_bytes() == before
+        assert status and "would be overwritten" in output and out.read_bytes() == before
     assert "overwritten" in cli("fit", new, "--target", "size", "--out", tmp_path)[1]
     assert "is a file" in cli("fit", new, "--target", "size", "--out", new)[1]
 

@@ -52,9 +52,11 @@ def learn(
     from statecodes.commands.control.description import describe_controller
     from statecodes.commands.control.folder import IMAGE, OUTPUTS, load_controller
     from statecodes.commands.control.learn import learn_log
+    from statecodes.commands.outputs import recorded
 
     typer.echo("\n".join(describe_controller(learn_log(**flags, announce=typer.echo))))
-    load_controller(out).plot(out / IMAGE)
+    with recorded(out, "learn"):
+        load_controller(out).plot(out / IMAGE)
     typer.echo(f"Wrote {', '.join(OUTPUTS)} in {out}")
 
 

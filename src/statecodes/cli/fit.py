@@ -61,6 +61,8 @@ def fit(
     typer.echo("\n".join(describe_fit(summary)))
 
     from statecodes.commands.modelling.pictures import draw_fit
+    from statecodes.commands.outputs import recorded
 
-    draw_fit(out)
+    with recorded(out, "fit"):
+        draw_fit(out)
     typer.echo(f"Wrote summary.json, model.npz, density.png and calibration.png in {out}")

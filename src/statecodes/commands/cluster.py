@@ -11,10 +11,9 @@ from statecodes.checks import check_choice
 from statecodes.clustering.bottlenecks import Bottlenecks
 from statecodes.clustering.clusterer import NO_STRUCTURE, Clusterer, Progress
 from statecodes.clustering.summaries import UNREACHABLE, crossings, rank_descending
-from statecodes.commands import outputs
-from statecodes.commands.outputs import PLAN_SUMMARY, arrays_of, csv_with, json_with, listed_in
+from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import space_lines, space_reading
-from statecodes.commands.state_tables import CELL, DECIMALS, cell_columns, write_columns
+from statecodes.commands.state_tables import DECIMALS, cell_columns, write_columns
 from statecodes.errors import InputError
 from statecodes.spaces.readers import load_space
 from statecodes.spaces.space import Space, state_name
@@ -25,18 +24,16 @@ PICTURE_FORMATS = ("png", "pdf", "svg")
 MATRIX = "clustering matrix", 1
 MAX_MATRIX_STATES = 1_000
 
-_IS_SUMMARY = json_with("format_version", "table_method", "clusters", "mean_certainty")
-_OUTPUTS = {
-    "partition.csv": csv_with(f"state,cluster,log_probability{CELL},certainty(,goal)?"),
-    "clusters.csv": csv_with("cluster,size,log_probability,certainty"),
-    "subgoals.csv": csv_with(f"rank,state,log_probability{CELL},cluster,on_border"),
-    "abstract_graph.csv": csv_with("source,target,moves"),
-    "levels.csv": csv_with(rf"state{CELL}(,level_\d+)+"),
-    "bottlenecks.csv": csv_with(f"rank,level,state{CELL},cluster,beyond,narrowness"),
-    "space.npz": arrays_of("state space"),
-    "summary.json": lambda path: _IS_SUMMARY(path) or outputs.is_plan_summary(path),
-}
-FILES = tuple(_OUTPUTS)
+FILES = (
+    "partition.csv",
+    "clusters.csv",
+    "subgoals.csv",
+    "abstract_graph.csv",
+    "levels.csv",
+    "bottlenecks.csv",
+    "space.npz",
+    "summary.json",
+)
 
 
 def cluster_file(
@@ -63,9 +60,7 @@ def cluster_file(
         check_choice("A picture's format", format, PICTURE_FORMATS)
     drawn = ("clusters", "levels", "matrix")[: 2 + matrix]
     extras = [f"{name}.{format}" for name in drawn for format in pictures] + ["matrix.npz"] * matrix
-    is_earlier = listed_in(out / "summary.json", "extra_files")
-    guarded = {name: outputs.PICTURE if name == "clusters.png" else is_earlier for name in extras}
-    outputs.check_outputs(out, _OUTPUTS | guarded, sources=[source], force=force)
+    outputs = Outputs(out, "cluster", [*FILES, *extras], sources=[source], force=force, say=say)
     space = load_space(source, **options)
     if matrix and len(space) > MAX_MATRIX_STATES:
         raise InputError(
@@ -81,32 +76,25 @@ def cluster_file(
     together = fit.coclustering_ if matrix else None
     extras = [name for name in extras if len(fit.levels_) > 1 or not name.startswith("levels")]
 
-    # The summary is written last, so a folder that has one holds the tables of one whole run.
-    _clear_earlier_run(out, is_earlier)
-    write_columns(out / "partition.csv", _partition_columns(space, fit))
-    write_columns(out / "clusters.csv", _cluster_columns(fit))
-    write_columns(out / "subgoals.csv", subgoals)
-    levels = {f"level_{level}": labels for level, labels in enumerate(fit.levels_)}
-    write_columns(out / "levels.csv", {"state": space.names, **cell_columns(space), **levels})
-    write_columns(out / "bottlenecks.csv", _bottleneck_columns(space, fit.levels_, fit._borders))
-    edges = crossings(space, fit.labels_)
-    edges = edges if space.directed else edges[edges[:, 0] < edges[:, 1]]
-    write_csv(out / "abstract_graph.csv", ("source", "target", "moves"), edges.tolist())
-    space.save(out / "space.npz")
-    if together is not None:
-        save_arrays(out / "matrix.npz", *MATRIX, {"together": together})
-    summary = _summary(space, fit, options) | {"extra_files": extras}
-    write_json(out / "summary.json", summary)
+    with outputs.writing():
+        write_columns(out / "partition.csv", _partition_columns(space, fit))
+        write_columns(out / "clusters.csv", _cluster_columns(fit))
+        write_columns(out / "subgoals.csv", subgoals)
+        levels = {f"level_{level}": labels for level, labels in enumerate(fit.levels_)}
+        write_columns(out / "levels.csv", {"state": space.names, **cell_columns(space), **levels})
+        write_columns(
+            out / "bottlenecks.csv", _bottleneck_columns(space, fit.levels_, fit._borders)
+        )
+        edges = crossings(space, fit.labels_)
+        edges = edges if space.directed else edges[edges[:, 0] < edges[:, 1]]
+        write_csv(out / "abstract_graph.csv", ("source", "target", "moves"), edges.tolist())
+        space.save(out / "space.npz")
+        if together is not None:
+            save_arrays(out / "matrix.npz", *MATRIX, {"together": together})
+        summary = _summary(space, fit, options) | {"extra_files": extras}
+        write_json(out / "summary.json", summary)
+    outputs.remove_earlier(keep=[*FILES, *extras])
     return summary
-
-
-def _clear_earlier_run(out: Path, is_earlier: outputs.Recogniser) -> None:
-    for path in [path for path in out.glob("*") if is_earlier(path)]:
-        path.unlink()
-    summary = out / "summary.json"
-    if summary.exists() and outputs.is_plan_summary(summary) and not (out / PLAN_SUMMARY).exists():
-        summary.rename(out / PLAN_SUMMARY)
-    summary.unlink(missing_ok=True)
 
 
 def _summary(space: Space, fit: Clusterer, reading: Mapping[str, Any]) -> dict[str, Any]:

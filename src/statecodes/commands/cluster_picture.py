@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from statecodes.commands.outputs import recorded
 from statecodes.plots import spaces
 from statecodes.plots.style import figure
 from statecodes.spaces.space import Space
@@ -27,9 +28,10 @@ def draw_folder(folder: str | Path) -> Path:
     summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
     names = [name for name in summary.get("extra_files", []) if not name.endswith(".npz")]
     pictures = [folder / Path(name).name for name in names or [PICTURE]]
-    for stem, draw in (("clusters", _clusters), ("levels", _levels), ("matrix", _matrix)):
-        if paths := [path for path in pictures if path.stem == stem]:
-            draw(paths, folder, space, summary)
+    with recorded(folder, "cluster"):
+        for stem, draw in (("clusters", _clusters), ("levels", _levels), ("matrix", _matrix)):
+            if paths := [path for path in pictures if path.stem == stem]:
+                draw(paths, folder, space, summary)
     return pictures[0]
 
 

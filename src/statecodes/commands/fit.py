@@ -18,7 +18,7 @@ from statecodes.commands.modelling.assessment import (
 from statecodes.commands.modelling.columns import TrainingData, target_kinds, training_data
 from statecodes.commands.modelling.holding_out import hold_out
 from statecodes.commands.modelling.model_file import TableModel, save_model
-from statecodes.commands.outputs import check_outputs
+from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import table_line, table_reading
 from statecodes.density.base import DensityWarning
 from statecodes.density.reduced import ReducedDensity
@@ -56,7 +56,7 @@ def fit_table(
     `support` has a kind for all targets, or entries TARGET=KIND.
     """
     path, out = Path(table), Path(out)
-    check_outputs(out, files.OUTPUTS, sources=[path], force=force)
+    outputs = Outputs(out, "fit", files.OUTPUTS, sources=[path], force=force)
     expected = [*targets, *inputs]
     source = read_table(path, expected=expected, sheet=sheet, decimal=decimal, missing=missing)
     reading = table_reading(source)
@@ -98,12 +98,11 @@ def fit_table(
     name_at = dict(zip(source.places, source.names, strict=True))
     positions = [] if source.has_header else [name_at.get(k, "") for k in range(source.width)]
 
-    # A summary marks a finished fit, so it goes first and comes back last.
-    (out / files.SUMMARY).unlink(missing_ok=True)
     model = TableModel(final, data.inputs, data.targets, positions, checksum(path), source.codes)
-    save_model(out / files.MODEL, model)
-    files.save_diagnostics(out, plot_data, data.targets)
-    write_json(out / files.SUMMARY, summary)
+    with outputs.writing():
+        save_model(out / files.MODEL, model)
+        files.save_diagnostics(out, plot_data, data.targets)
+        write_json(out / files.SUMMARY, summary)
     return summary
 
 

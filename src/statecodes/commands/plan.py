@@ -11,24 +11,18 @@ import numpy as np
 
 from statecodes.clustering.clusterer import Clusterer, Progress
 from statecodes.clustering.models import find_model
-from statecodes.commands import outputs
 from statecodes.commands import queries as scen
+from statecodes.commands.outputs import Outputs, plan_summary
 from statecodes.commands.partition_file import read_partition
 from statecodes.commands.reading import space_lines, space_reading
 from statecodes.commands.route_request import Request, resolve_request
-from statecodes.commands.state_tables import CELL, cell_columns, write_columns
+from statecodes.commands.state_tables import cell_columns, write_columns
 from statecodes.errors import InputError
 from statecodes.planning.registry import PLANNERS
 from statecodes.planning.routes import NoRouteError, Planner, Route, uncertainty
 from statecodes.spaces.readers import load_space
 from statecodes.spaces.space import Space, state_name
 from statecodes.storage import save_json, write_csv
-
-_ROUTE = {
-    "route.csv": outputs.csv_with(f"step,state,cluster{CELL}(,cost)?(,action,chance)?"),
-    "route.png": outputs.PICTURE,
-}
-_QUERIES = {"queries.csv": outputs.csv_with(scen.HEADER)}
 
 
 @dataclass(frozen=True)
@@ -86,12 +80,9 @@ def plan_file(
         queries, file = file, scen.find_map(file, scen.read_queries(file))
     if queries and (start or goal or planner not in (None, "two_level", "two-level") or model):
         raise InputError("The queries are run by two_level: leave out --start, --goal and --model.")
-    # Another command's summary stays, since a route is often put beside its clusters.
-    summary = out / "summary.json"
-    if summary.is_file() and not outputs.is_plan_summary(summary) and not force:
-        summary = out / outputs.PLAN_SUMMARY
-    files = {**(_QUERIES if queries else _ROUTE), summary.name: outputs.is_plan_summary}
-    outputs.check_outputs(out, files, sources=[file, partition, queries], force=force)
+    summary = plan_summary(out)
+    files = [*(["queries.csv"] if queries else ["route.csv", "route.png"]), summary.name]
+    outputs = Outputs(out, "plan", files, sources=[file, partition, queries], force=force, say=say)
     space = load_space(file, **{**reading, **({"neighbours": 8} if queries else {})})
     settings = {"resolution": resolution, "paths": paths, "random_state": seed}
     guidance = _Guidance(partition, model, by_probability, settings, progress)
@@ -99,14 +90,14 @@ def plan_file(
     def introduce() -> None:
         say("\n".join(space_lines(space_reading(space))))
 
-    with warnings.catch_warnings():
+    with outputs.writing(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* moves are uncertain")  # it is in the report
         if queries:
             facts, lines = _run_queries(queries, space, guidance, out, introduce)
         else:
             request = resolve_request(space, planner, start, goal or [])
             facts, lines = _plan_route(request, space, guidance, out, introduce)
-    save_json(summary, "plan summary", 1, {"read": space_reading(space), **facts})
+        save_json(summary, "plan summary", 1, {"read": space_reading(space), **facts})
     first, *others = files
     wrote = f"Wrote {', '.join([str(out / first), *others[:-1]])} and {others[-1]}."
     return [*lines, *(f"Warning: {warning}" for warning in facts["warnings"]), wrote]

@@ -12,19 +12,18 @@ from statecodes.commands.modelling import files
 from statecodes.commands.modelling.columns import Input, column_values
 from statecodes.commands.modelling.matching import match_columns
 from statecodes.commands.modelling.model_file import TableModel, load_model
-from statecodes.commands.outputs import check_outputs, csv_with
+from statecodes.commands.outputs import table_output
 from statecodes.commands.reading import table_line, table_reading
 from statecodes.density.base import DensityWarning
 from statecodes.errors import InputError
 from statecodes.seeds import derive_seed
-from statecodes.storage import checksum, is_same_file, write_csv
+from statecodes.storage import Copied, checksum, write_csv
 from statecodes.tables.table import Table, read_table
 
 QUANTILES = (0.05, 0.5, 0.95)
 MAX_DRAWS = 10_000_000  # rows × targets × samples
 RANGE_MARGIN = 0.1  # of an input's fitted range; beyond it, a row is marked as extrapolated
 _BLOCK_ROWS = 2000
-_PREDICTIONS = csv_with(r'.*_mean"?,.*_sd"?,(.*,)?note')
 
 
 def predict_table(
@@ -53,8 +52,10 @@ def predict_table(
         raise InputError("A quantile's level lies between 0 and 1, as 0.95 does.")
     model_path = _model_path(Path(folder))
     model = load_model(model_path)
-    _check_destination(out, path, model_path, model)
-    check_outputs(out.parent, {out.name: _PREDICTIONS}, force=force)
+    sources = [path, model_path, *(model_path.with_name(name) for name in files.OUTPUTS)]
+    if out.is_file() and checksum(out) == model.table_sha256:
+        sources.append(out)  # the table that the model was fitted on
+    outputs = table_output(out, "predict", sources=sources, force=force, say=announce)
     expected = [*(column.name for column in model.inputs), *model.targets]
     source = read_table(path, expected=expected, sheet=sheet, decimal=decimal, missing=missing)
     if announce:
@@ -62,7 +63,7 @@ def predict_table(
     if not 0 <= samples <= (most := MAX_DRAWS // (len(source) * len(model.targets))):
         raise InputError(f"For this table --samples must be 0 to {most:,}, not {samples}.")
 
-    kept = {name: source.texts(name) for name in map(source.find, keep)}
+    kept = {name: [*map(Copied, source.texts(name))] for name in map(source.find, keep)}
     found = match_columns(source, model, with_targets=density)
     for name, own_name in found.items():
         if own_name:
@@ -95,7 +96,8 @@ def predict_table(
     rows = dict(zip(source.lines, zip(*kept.values(), *columns.values(), strict=True), strict=True))
     empty_row = (*[""] * (len(header) - 1), "the row is empty")
     rows |= dict.fromkeys(source.empty_lines, empty_row)
-    write_csv(out.resolve(), header, (rows[line] for line in sorted(rows)))
+    with outputs.writing():
+        write_csv(out, header, (rows[line] for line in sorted(rows)))
     return [*_report(source, usable, remarks), f"Wrote {len(rows)} rows to {out}"]
 
 
@@ -107,21 +109,6 @@ def _model_path(folder: Path) -> Path:
             "and the table second."
         )
     return path
-
-
-def _check_destination(out: Path, table: Path, model_path: Path, model: TableModel) -> None:
-    if out.exists() and not out.is_file():
-        raise InputError(f"{out}: is not a file. --out needs a file name, such as predictions.csv.")
-    precious = [table, model_path, *(model_path.with_name(name) for name in files.OUTPUTS)]
-    if any(is_same_file(out, path) for path in precious) or (
-        out.is_file() and checksum(out) == model.table_sha256
-    ):
-        raise InputError(
-            f"{out}: is your table or part of the model, and is never overwritten. "
-            "Choose another --out."
-        )
-    if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv", ".json", ".parquet"):
-        raise InputError(f"{out}: predictions are written as CSV. Let the name end in .csv.")
 
 
 def _targets(

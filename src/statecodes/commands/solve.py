@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from statecodes.commands.outputs import PICTURE, check_outputs, csv_with, json_with
+from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import space_lines, space_reading
-from statecodes.commands.state_tables import CELL, cell_columns, write_columns
+from statecodes.commands.state_tables import cell_columns, write_columns
 from statecodes.planning.policies import Policy, check_discount
 from statecodes.planning.sources import goal_indices
 from statecodes.spaces.readers import load_space
@@ -18,11 +18,7 @@ from statecodes.spaces.space import Space, state_name
 from statecodes.storage import save_json
 
 _SUMMARY = "solve summary", 1
-_OUTPUTS = {
-    "policy.csv": csv_with(f"state,action,value,next_state{CELL}(,goal_chance,goal_cost)?"),
-    "policy.png": PICTURE,
-    "summary.json": json_with(kind=_SUMMARY[0]),
-}
+_FILES = "policy.csv", "policy.png", "summary.json"
 
 
 def solve_file(
@@ -37,7 +33,7 @@ def solve_file(
 ) -> list[str]:
     """Write policy.csv, policy.png and summary.json, and return a report for the user."""
     check_discount(discount)
-    check_outputs(out, _OUTPUTS, sources=[file], force=force)
+    outputs = Outputs(out, "solve", _FILES, sources=[file], force=force, say=say)
     space = load_space(file, **reading)
     if start is not None:
         space = replace(space, start=space.index(start))
@@ -45,10 +41,7 @@ def solve_file(
     say("\n".join(space_lines(space_reading(space))))
     policy = Policy(space, wanted, discount)
 
-    (out / "summary.json").unlink(missing_ok=True)
     columns = _columns(space, policy)
-    write_columns(out / "policy.csv", columns)
-    _draw(out / "policy.png", space, policy)
     summary: dict[str, Any] = {
         "read": space_reading(space),
         "objective": policy.objective,
@@ -70,7 +63,10 @@ def solve_file(
         summary["start"] = {"state": there["state"]} | {
             key: value if np.isfinite(value) else str(value) for key, value in finite.items()
         }
-    save_json(out / "summary.json", *_SUMMARY, summary)
+    with outputs.writing():
+        write_columns(out / "policy.csv", columns)
+        _draw(out / "policy.png", space, policy)
+        save_json(out / "summary.json", *_SUMMARY, summary)
     return [
         *lines,
         *(f"Note: {note}" for note in policy.notes),

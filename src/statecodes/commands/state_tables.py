@@ -10,7 +10,6 @@ from statecodes.spaces.space import Space
 from statecodes.storage import write_csv
 
 DECIMALS = 9  # Further digits are rounding noise.
-CELL = "(,row,col)?"  # in the pattern of a header
 
 
 def cell_columns(space: Space, states: Any = slice(None)) -> dict[str, np.ndarray]:

@@ -22,7 +22,7 @@ from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError, suggestion
 from statecodes.seeds import RandomState, generator
 from statecodes.spaces.space import Space
-from statecodes.storage import load_arrays, save_arrays
+from statecodes.storage import load_arrays, opening, save_arrays
 
 KIND, _VERSION = "controller", 1
 
@@ -155,8 +155,9 @@ class Controller:
     def load(cls, path: str | Path) -> Self:
         """Return the controller that `save` stored."""
         arrays, report = load_arrays(path, KIND, _VERSION)
-        controller = cls(discount=report["discount"], reduce=report["reduced"])
-        controller._adopt(arrays, report)
+        with opening(path, KIND):
+            controller = cls(discount=report["discount"], reduce=report["reduced"])
+            controller._adopt(arrays, report)
         return controller
 
     @cached_property

@@ -14,7 +14,7 @@ import numpy as np
 
 from statecodes.errors import InputError, suggestion
 from statecodes.spaces.outcomes import Outcomes
-from statecodes.storage import load_arrays, save_arrays
+from statecodes.storage import load_arrays, opening, save_arrays
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -213,15 +213,16 @@ class Space:
     @classmethod
     def load(cls, path: str | Path) -> Space:
         arrays, facts = load_arrays(path, _KIND, _VERSION)
-        facts["states"] = [label_from_json(state) for state in facts["states"]]
-        facts["shape"] = facts["shape"] and tuple(facts["shape"])
-        for key in ("goals", "actions", "notes"):  # version 1 has only the goals
-            facts[key] = label_from_json(facts.get(key, []))
-        if stored := [key for key in arrays if key.startswith(_OUTCOME)]:
-            columns = {key.removeprefix(_OUTCOME): arrays.pop(key) for key in stored}
-            facts["outcomes"] = Outcomes(**columns)
-        facts.update(arrays)
-        return cls(**facts)
+        with opening(path, _KIND):
+            facts["states"] = [label_from_json(state) for state in facts["states"]]
+            facts["shape"] = facts["shape"] and tuple(facts["shape"])
+            for key in ("goals", "actions", "notes"):  # version 1 has only the goals
+                facts[key] = label_from_json(facts.get(key, []))
+            if stored := [key for key in arrays if key.startswith(_OUTCOME)]:
+                columns = {key.removeprefix(_OUTCOME): arrays.pop(key) for key in stored}
+                facts["outcomes"] = Outcomes(**columns)
+            facts.update(arrays)
+            return cls(**facts)
 
 
 def as_space(graph: nx.Graph | Space) -> Space:

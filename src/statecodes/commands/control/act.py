@@ -10,15 +10,14 @@ import numpy as np
 
 from statecodes.commands.control import columns as cells
 from statecodes.commands.control import folder as files
-from statecodes.commands.outputs import check_outputs, csv_with
+from statecodes.commands.outputs import table_output
 from statecodes.commands.reading import table_line, table_reading
 from statecodes.control.controller import Controller
 from statecodes.control.warning_rules import ControlWarning
 from statecodes.errors import InputError
-from statecodes.storage import write_csv
+from statecodes.storage import Copied, write_csv
 from statecodes.tables.table import Table, read_table
 
-_ACTIONS = csv_with(".+,value,region,note")
 _OUTSIDE = "outside the log"
 
 
@@ -36,16 +35,14 @@ def act_on_table(
 ) -> list[str]:
     """Write each row's action, value and region to `out`, and return a report for the user."""
     path, out, stored = Path(observations), Path(out), files.controller_path(Path(folder))
-    if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv", ".json", ".parquet"):
-        raise InputError(f"{out}: actions are written as CSV. Let the name end in .csv.")
     sources = [path, stored, *(stored.with_name(name) for name in files.OUTPUTS)]
-    check_outputs(out.parent, {out.name: _ACTIONS}, sources=sources, force=force)
+    outputs = table_output(out, "act", sources=sources, force=force, say=announce)
     controller = Controller.load(stored)
     report = controller.report_
     names = report.get("input", {}).get("roles", {}).get("observation", report["columns"] or [])
     table = read_table(path, expected=names, sheet=sheet, decimal=decimal, missing=missing)
     announce(table_line(table_reading(table)))
-    kept = {name: table.texts(name) for name in map(table.find, keep)}
+    kept = {name: [*map(Copied, table.texts(name))] for name in map(table.find, keep)}
     X = _observations(table, names, len(report["column_weights"]))
 
     with warnings.catch_warnings():
@@ -62,7 +59,8 @@ def act_on_table(
     header, values = zip(*columns, strict=True)
     rows = dict(zip(table.lines, zip(*values, strict=True), strict=True))
     rows |= dict.fromkeys(table.empty_lines, (*[""] * (len(header) - 1), "the row is empty"))
-    write_csv(out, header, (rows[line] for line in sorted(rows)))
+    with outputs.writing():
+        write_csv(out, header, (rows[line] for line in sorted(rows)))
 
     lines = [f"Note: {note}" for note in table.notes]
     lines += [f"Warning: When it was learnt: {warning}" for warning in report["warnings"]]

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from statecodes.commands.outputs import PICTURE, arrays_of, csv_with, json_with
-from statecodes.control.controller import KIND, Controller
+from statecodes.control.controller import Controller
 from statecodes.errors import InputError
 
 CONTROLLER = "controller.npz"
@@ -13,13 +12,7 @@ IMAGE = "controller.png"
 SUMMARY = "summary.json"
 SUMMARY_KIND, SUMMARY_VERSION = "controller summary", 1
 
-OUTPUTS = {
-    CONTROLLER: arrays_of(KIND),
-    SPACE: arrays_of("state space"),
-    CELLS: csv_with(r"cell,region,bottleneck,value(,z\d+)+"),
-    IMAGE: PICTURE,
-    SUMMARY: json_with(kind=SUMMARY_KIND),
-}
+OUTPUTS = CONTROLLER, SPACE, CELLS, IMAGE, SUMMARY
 
 
 def controller_path(folder: Path) -> Path:

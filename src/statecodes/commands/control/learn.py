@@ -8,7 +8,7 @@ from typing import Any
 from statecodes.commands.control import folder as files
 from statecodes.commands.control.description import roles_line
 from statecodes.commands.control.log_file import read_log_file
-from statecodes.commands.outputs import check_outputs
+from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import table_line, table_reading
 from statecodes.control.controller import Controller, check_discount
 from statecodes.control.warning_rules import ControlWarning
@@ -44,7 +44,7 @@ def learn_log(
     """
     path, out = Path(log), Path(out)
     check_discount(discount)
-    check_outputs(out, files.OUTPUTS, sources=[path], force=force)
+    outputs = Outputs(out, "learn", files.OUTPUTS, sources=[path], force=force)
     single = {
         "reward": reward,
         "terminated": terminated,
@@ -73,12 +73,11 @@ def learn_log(
     report["input"] = reading | {"roles": found.roles, "action_widths": found.action_widths}
     report["seed"] = seed
 
-    # A summary marks a finished fit, so it goes first and comes back last.
-    (out / files.SUMMARY).unlink(missing_ok=True)
-    controller.save(out / files.CONTROLLER)
-    controller.space_.save(out / files.SPACE)
-    _write_cells(controller, out / files.CELLS)
-    save_json(out / files.SUMMARY, files.SUMMARY_KIND, files.SUMMARY_VERSION, report)
+    with outputs.writing():
+        controller.save(out / files.CONTROLLER)
+        controller.space_.save(out / files.SPACE)
+        _write_cells(controller, out / files.CELLS)
+        save_json(out / files.SUMMARY, files.SUMMARY_KIND, files.SUMMARY_VERSION, report)
     return report
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from statecodes.commands.outputs import PICTURE, arrays_of, json_with
 from statecodes.storage import load_arrays, save_arrays
 
 SUMMARY = "summary.json"
@@ -15,13 +14,7 @@ CALIBRATION_PLOT = "calibration.png"
 MODEL_KIND = "table model"
 _DIAGNOSTICS_FORMAT = ("fit diagnostics", 2)
 
-OUTPUTS = {
-    SUMMARY: json_with("held_out_loss", "baseline_loss", "directions", "mixture"),
-    MODEL: arrays_of(MODEL_KIND),
-    DIAGNOSTICS: arrays_of(_DIAGNOSTICS_FORMAT[0]),
-    DENSITY_PLOT: PICTURE,
-    CALIBRATION_PLOT: PICTURE,
-}
+OUTPUTS = SUMMARY, MODEL, DIAGNOSTICS, DENSITY_PLOT, CALIBRATION_PLOT
 
 
 def save_diagnostics(folder: Path, arrays: dict[str, np.ndarray], targets: list[str]) -> None:

@@ -40,7 +40,7 @@ def test_a_file_cut_short_anywhere_is_refused(tmp_path):
     whole = path.read_bytes()
     for length in range(len(whole)):
         path.write_bytes(whole[:length])
-        with pytest.raises(InputError, match=r"a\.npz: damaged"):
+        with pytest.raises(InputError, match=r"a\.npz: .*damaged"):
             load_arrays(path, "table", 1)
 
 
@@ -104,7 +104,7 @@ def test_an_older_file_that_lacks_a_member_is_refused(tmp_path, file, lost, load
     members = dict(np.load(Path(__file__).parent / file))
     del members[lost or list(members)[-1]]
     np.savez(tmp_path / "a.npz", **members)
-    with pytest.raises(InputError, match=r"a\.npz: damaged"):
+    with pytest.raises(InputError, match=r"a\.npz: .*damaged"):
         load(tmp_path / "a.npz")
 
 

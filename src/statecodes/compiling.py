@@ -4,27 +4,13 @@ import os
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
-from numba import njit
-from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
-
-
-class _QuickCache(FunctionCache):
-    """Loads code without first importing all of the compiler, which takes a quarter of a second.
-
-    Where there is no code to load, the compiler still imports itself.
-    """
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh = partial(rtsys.initialize, target_context)
-        try:
-            return super().load_overload(sig, target_context)
-        finally:
-            del target_context.refresh
+from numba import NumbaError, njit  # type: ignore[attr-defined]
+from numba.core import event  # Numba's documented Event API
+from numba.extending import is_jitted, register_jitable
 
 
 def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -34,27 +20,47 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     try:
         dispatcher = njit(cache=True, **options)(function)
     except RuntimeError:
-        warnings.warn(
-            "Compiled code cannot be kept, so each run compiles it again. "
-            "Set NUMBA_CACHE_DIR to a folder that you can write to.",
-            stacklevel=1,
-        )
+        _warn_of_no_cache()
         return njit(**options)(function)
-    dispatcher._cache = _QuickCache(function)
+    if is_jitted(dispatcher):  # NUMBA_DISABLE_JIT leaves it a plain function
+        mending = partial(_compile_or_mend, dispatcher, dispatcher.compile)
+        dispatcher.compile = mending  # type: ignore[method-assign]
     return dispatcher
+
+
+def _compile_or_mend(dispatcher: Any, compile_for: Callable[[Any], Any], signature: Any) -> Any:
+    """Compile, and if the cache cannot be read or written, drop it and compile again."""
+    for _ in range(2):  # reading may fail, and then writing
+        try:
+            return compile_for(signature)
+        except NumbaError:
+            raise
+        except Exception as error:  # A damaged file can raise anything.
+            if isinstance(error, OSError):
+                _warn_of_no_cache()
+            name = dispatcher.py_func.__name__
+            for file in Path(dispatcher.stats.cache_path).glob(f"*.{name}-*.nb[ic]"):
+                file.unlink(missing_ok=True)
+    # Code that was compiled but could not be written is still in memory.
+    return compile_for(signature)
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    warnings.warn(
+        "Compiled code cannot be kept, so each run compiles it again. "
+        "Set NUMBA_CACHE_DIR to a folder that you can write to.",
+        stacklevel=1,
+    )
 
 
 # Sums may be reordered, which lets loops use vector instructions. NaN and infinity keep their
 # meaning, and a division by zero gives them.
-vectorised = compiled(
-    fastmath={"reassoc", "contract", "nsz"}, error_model="numpy", no_cfunc_wrapper=True
-)
+vectorised = compiled(fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
 
 # For the steps of a compiled function, since a call counts references to each array that it passes.
-# Python never calls them, and leaving out its wrappers halves the time to compile. Keep them in
-# their caller's file: its cache notices no change elsewhere.
-_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-inlined = njit(error_model="numpy", forceinline=True, **_NO_WRAPPERS)
+# Keep them in their caller's file: its cache notices no change elsewhere.
+inlined: Any = register_jitable(error_model="numpy", forceinline=True)
 
 
 class _TakeTurns(event.Listener):

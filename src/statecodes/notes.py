@@ -1,5 +1,10 @@
 """What a reader or a fit tells the user beside its result."""
 
+from collections.abc import Iterable
+from itertools import chain, repeat
+
+UNKNOWN = "unknown"
+
 
 class Note(str):
     """A message for people, with a `kind` for programs, which must never read the wording.
@@ -21,3 +26,13 @@ class Note(str):
 
     def __reduce__(self) -> tuple[type["Note"], tuple[str, str]]:
         return type(self), (self.kind, str(self))
+
+
+def kinds_of(notes: Iterable[str]) -> list[str]:
+    """Return the kinds, to store beside the messages."""
+    return [getattr(note, "kind", UNKNOWN) for note in notes]
+
+
+def with_kinds(messages: Iterable[str], kinds: Iterable[str] = ()) -> list[Note]:
+    """Return stored messages as notes. Files of release 0.1 hold no kinds."""
+    return list(map(Note, chain(kinds, repeat(UNKNOWN)), messages))

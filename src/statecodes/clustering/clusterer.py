@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import inspect
+from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from statecodes.base import Arrays, Estimator, Packed, Progress, silent
 from statecodes.checks import check_choice, check_count, check_positive
-from statecodes.clustering import summaries
+from statecodes.clustering import stored, summaries
 from statecodes.clustering.bottlenecks import Bottlenecks, find_bottlenecks
 from statecodes.clustering.gibbs import chain_seeds
 from statecodes.clustering.kernels import check_kernel
@@ -17,6 +19,7 @@ from statecodes.clustering.models import MODELS, Task
 from statecodes.clustering.summaries import UNREACHABLE
 from statecodes.clustering.task import resolve_task
 from statecodes.errors import InputError
+from statecodes.notes import Note
 from statecodes.paths.steps import path_steps
 from statecodes.paths.table import METHODS as PATH_METHODS
 from statecodes.paths.table import path_weights, weigh_steps
@@ -32,16 +35,17 @@ METHODS = ("auto", "ladder", "gibbs")
 RESOLUTIONS = (0.1, 10)
 MAX_DENSE_STATES = 1_000
 MAX_SAMPLED_STATES = 20_000
-NO_STRUCTURE = (
+NO_STRUCTURE = Note(
+    "no_structure",
     "No clear structure: no division stands out over a range of scales, as in open ground or a "
-    "random graph. Any borders that are shown are largely arbitrary, and none is a bottleneck."
+    "random graph. Any borders that are shown are largely arbitrary, and none is a bottleneck.",
 )
 
-Progress = Callable[[str, int, int], None]
 
-
-class Clusterer:
+class Clusterer(Estimator):
     """The settings, work and results of `GeCRP`, which describes them."""
+
+    _format = ("GeCRP", 1)
 
     def __init__(
         self,
@@ -82,11 +86,11 @@ class Clusterer:
         table: PathWeights | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """As `GeCRP.fit`, but without its warning."""
+        """As `GeCRP.fit`, but only keeps its warnings."""
         space = load_space(graph)
         task, method = self._resolve(space)
         seed = master_seed(self.random_state)
-        report = progress or (lambda stage, done, total: None)
+        report = progress or silent
 
         report("Path weights", 0, len(space))
         if table is None:
@@ -111,10 +115,33 @@ class Clusterer:
                 f"numbers of clusters are: {counts}. For others, set the resolution."
             )
 
-        for name in set(vars(self)) & set(vars(Clusterer)):  # what an earlier fit left cached
-            delattr(self, name)
-        self._fitted = space, found, chain_seeds(seed, self.n_chains)
-        self.log_probability_ = values = embedding.log_probability
+        self._adopt(
+            space, found, chain_seeds(seed, self.n_chains), level, embedding.log_probability
+        )
+        self.model_, self.method_, self.table_method_ = task.model, method, table.method
+        self.start_ = None if task.start is None else space.states[task.start]
+        self.goals_ = [space.states[index] for index in task.goals]
+        self.nearest_goal_ = embedding.group if task.model == "multig" else None
+        self.warnings_ = [NO_STRUCTURE] * (method == "ladder" and not found.has_structure)
+        return self
+
+    def to_arrays(self) -> Packed:
+        """Return what `save` stores, as plain arrays and JSON metadata."""
+        return stored.pack(self)
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, metadata: Mapping[str, Any]) -> Self:
+        """Return what `to_arrays` described."""
+        return stored.unpack(cls, arrays, metadata)
+
+    def _adopt(
+        self, space: Space, found: Any, seeds: list[int], level: int, values: np.ndarray
+    ) -> None:
+        """Order the clusters that were found by the log-probabilities in `values`."""
+        for name, member in inspect.getmembers(type(self)):
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)  # of an earlier fit
+        self._fitted, self.log_probability_ = (space, found, seeds), values
         reached = np.isfinite(values)
         self.levels_ = np.full((len(found.levels), len(space)), UNREACHABLE)
         for ordered, labels in zip(self.levels_, found.levels, strict=True):
@@ -126,11 +153,6 @@ class Clusterer:
             self.labels_[reached], values[reached]
         )
         self.states_ = list(space.states)
-        self.model_, self.method_, self.table_method_ = task.model, method, table.method
-        self.start_ = None if task.start is None else space.states[task.start]
-        self.goals_ = [space.states[index] for index in task.goals]
-        self.nearest_goal_ = embedding.group if task.model == "multig" else None
-        return self
 
     @cached_property
     def partitions_(self) -> np.ndarray:
@@ -194,10 +216,7 @@ class Clusterer:
         return graph
 
     def _results(self) -> tuple[Space, Any, list[int]]:
-        if "_fitted" not in vars(self):
-            from sklearn.exceptions import NotFittedError
-
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        self._check_fitted()
         return self._fitted
 
     def _resolve(self, space: Space) -> tuple[Task, str]:

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sklearn.base import BaseEstimator, ClusterMixin
 
+from statecodes.base import Progress
 from statecodes.checks import check_choice
-from statecodes.clustering.clusterer import NO_STRUCTURE, Clusterer, Progress
+from statecodes.clustering.clusterer import Clusterer
 from statecodes.clustering.models import MODELS
+from statecodes.notes import Note, kinds_of, with_kinds
 from statecodes.paths.weights import PathWeights
 from statecodes.spaces.readers import warn_of_notes
 
@@ -79,6 +81,8 @@ class GeCRP(Clusterer, ClusterMixin, BaseEstimator):
         What was used.
     n_links_
         The number of links that the kernel allows, which sets the cost of a sweep.
+    warnings_
+        What `fit` warned of, in reading the space and in clustering it.
 
     Examples
     --------
@@ -102,22 +106,22 @@ class GeCRP(Clusterer, ClusterMixin, BaseEstimator):
         the name of a stage, the steps done and the steps in all.
         """
         super().fit(graph, table=table, progress=progress)
-        warn_of_notes(self._results()[0], graph)
-        if not self.has_structure_ and self.method_ == "ladder":
-            warnings.warn(f"{self._results()[0].name}: {NO_STRUCTURE}", stacklevel=2)
+        space = self._results()[0]
+        of_reading = warn_of_notes(space, graph)
+        for note in self.warnings_:
+            warnings.warn(Note(note.kind, f"{space.name}: {note}"), stacklevel=2)
+        self.warnings_[:0] = with_kinds(of_reading, kinds_of(of_reading))
         return self
 
     def plot(self, ax: Axes | None = None, level: int | None = None) -> Axes:
         """Draw the clusters of `labels_`, or of another `level`, on `ax` or the current axes."""
         from statecodes.plots.spaces import draw_partition
+        from statecodes.plots.style import own_or_current
 
         space = self._results()[0]
         if level is not None:
             check_choice("The level", level, range(len(self.levels_)))
-        if ax is None:
-            from matplotlib import pyplot
-
-            ax = pyplot.gca()
+        ax = own_or_current(ax)
         labels = self.labels_ if level is None else self.levels_[level]
         ordered = not MODELS[self.model_].compares_pairs
         draw_partition(ax, space, labels, start=self.start_, goals=self.goals_, ordered=ordered)

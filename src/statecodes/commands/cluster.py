@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from statecodes.base import Progress
 from statecodes.checks import check_choice
 from statecodes.clustering.bottlenecks import Bottlenecks
-from statecodes.clustering.clusterer import NO_STRUCTURE, Clusterer, Progress
+from statecodes.clustering.clusterer import NO_STRUCTURE, Clusterer
 from statecodes.clustering.summaries import UNREACHABLE, crossings, rank_descending
 from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import space_lines, space_reading

@@ -122,4 +122,4 @@ def _fit(data: TrainingData, rows: np.ndarray, kinds: list[str], seed: int) -> R
     X, Y = data.X.iloc[rows], pd.DataFrame(data.Y[rows], columns=data.targets)
     model = ReducedDensity(support=kinds, random_state=derive_seed(seed, "fit"))
     # A column may have been recorded only in the rows that are held out.
-    return model.fit(X.dropna(axis=1, how="all"), Y, groups, times)
+    return model.fit(X.dropna(axis=1, how="all"), Y, groups=groups, times=times)

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from statecodes.clustering.clusterer import Clusterer, Progress
+from statecodes.base import Progress
+from statecodes.clustering.clusterer import Clusterer
 from statecodes.clustering.models import find_model
 from statecodes.commands import queries as scen
 from statecodes.commands.outputs import Outputs, plan_summary
@@ -137,7 +138,7 @@ def _plan_route(
         if request.planner == "explore":
             search = ", ended by search after a million random moves" if found.expanded else ""
         lines.append(f"{name}: {measures(found)}{search}.")
-    cautions = [uncertainty(route)]
+    cautions: list[str | None] = [uncertainty(route)]
     if space.weights is not None and not space.actions and not space.counted:
         cautions.append(
             "The moves have probabilities but no actions, so the route is possible and not "

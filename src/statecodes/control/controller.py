@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from numbers import Real
+from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from statecodes.base import Arrays, Estimator, Packed, Progress, plain_parameters, silent
 from statecodes.control.abstraction import Abstraction, to_space
 from statecodes.control.actions import action_labels
 from statecodes.control.cells import Cells
@@ -20,14 +23,20 @@ from statecodes.control.lookahead import Lookahead
 from statecodes.control.warning_rules import ControlWarning
 from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError, suggestion
+from statecodes.notes import Note, kinds_of, with_kinds
 from statecodes.seeds import RandomState, generator
 from statecodes.spaces.space import Space
-from statecodes.storage import load_arrays, opening, save_arrays
 
-KIND, _VERSION = "controller", 1
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+KIND = "controller"
+_PROBLEM = ("moves", "rewards", "endings", "targets", "weights")
+_FOR_ACTING = ("W", "origin", "choices", "centres", "action_values", "radius")
+_ARRAYS = (*_FOR_ACTING, *_PROBLEM, "regions", "bottlenecks")
 
 
-class Controller:
+class Controller(Estimator):
     """A policy learnt from logged steps, on the few coordinates that matter.
 
     Parameters
@@ -64,6 +73,8 @@ class Controller:
     (1, [-0.1, 0.1])
     """
 
+    _format = (KIND, 1)
+
     def __init__(
         self, *, discount: float = 0.99, reduce: bool = True, random_state: RandomState = 0
     ) -> None:
@@ -82,13 +93,14 @@ class Controller:
         episodes: ArrayLike | None = None,
         terminated: ArrayLike | None = None,
         truncated: ArrayLike | None = None,
+        progress: Progress | None = None,
     ) -> Self:
         """Learn from a step a row: what was observed, what was then done, and what that brought.
 
         `actions` are labels or numbers, in one column or several. `terminated` flags the steps that
         reach a true end, and `truncated` the time-outs. Without `rewards`, the task is to reach a
         terminated step. Without `next_observations`, they are each episode's next rows.
-        Each of `report_["warnings"]` is also given as a `ControlWarning`.
+        Each of `warnings_` is also given as a `ControlWarning`.
         """
         from statecodes.control.learning import learn
 
@@ -101,9 +113,10 @@ class Controller:
             after = as_matrix("next_observations", next_observations, names)
         reading = read_log(X, actions, rewards, after, episodes, terminated, truncated)
         rng = generator(self.random_state)
-        self._adopt(*learn(reading, names, float(self.discount), self.reduce, rng))
-        for message in self.report_["warnings"]:
-            warnings.warn(message, ControlWarning, stacklevel=3)
+        self._adopt(
+            *learn(reading, names, float(self.discount), self.reduce, rng, progress or silent)
+        )
+        self._warn(ControlWarning, stacklevel=3)
         return self
 
     def act(self, observations: ArrayLike) -> Any:
@@ -116,7 +129,7 @@ class Controller:
         if outside := np.count_nonzero(gaps > self._arrays["radius"]):
             count = f"{outside:,} of the observations lie" if outside > 1 else "An observation lies"
             message = f"{count} outside the log, where the action is a guess."
-            warnings.warn(message, ControlWarning, stacklevel=2)
+            warnings.warn(Note("outside_log", message), ControlWarning, stacklevel=2)
         chosen = self._arrays["choices"][values.argmax(axis=1)]
         return chosen[0] if is_single else chosen
 
@@ -139,26 +152,46 @@ class Controller:
         points = self.transform(observations)
         return self._lookahead.cells.tree.query(points)[0] > self._arrays["radius"]
 
-    def plot(self, path: str | Path) -> None:
-        """Save a picture of the regions, bottlenecks and values."""
-        from statecodes.plots.control import draw_controller
+    def plot(
+        self,
+        ax: Axes | Sequence[Axes] | str | Path | None = None,
+        *,
+        path: str | Path | None = None,
+    ) -> Any:
+        """Draw the regions and bottlenecks on `ax` or the current axes, and return the axes.
+
+        Three axes get the columns' weights, the regions and the values. A file's name, in place
+        of the axes or as `path`, saves those three as a picture.
+        """
+        from statecodes.plots.control import draw_controller, draw_panels
 
         self._check_fitted()
-        draw_controller(self, path)
+        if path is not None or isinstance(ax, str | PathLike):
+            return draw_controller(self, path or str(ax))
+        return draw_panels(ax, self)
 
-    def save(self, path: str | Path) -> None:
-        """Store the controller as one .npz file."""
+    def to_arrays(self) -> Packed:
+        """Return what `save` stores, as plain arrays and JSON metadata."""
         self._check_fitted()
-        save_arrays(path, KIND, _VERSION, self._arrays, self.report_)
+        beside = plain_parameters(self, ["random_state"])
+        beside |= {f"{key}_kinds": kinds_of(self.report_[key]) for key in ("notes", "warnings")}
+        return {name: self._arrays[name] for name in _ARRAYS}, self.report_ | beside
 
     @classmethod
-    def load(cls, path: str | Path) -> Self:
-        """Return the controller that `save` stored."""
-        arrays, report = load_arrays(path, KIND, _VERSION)
-        with opening(path, KIND):
-            controller = cls(discount=report["discount"], reduce=report["reduced"])
-            controller._adopt(arrays, report)
+    def from_arrays(cls, arrays: Arrays, metadata: Mapping[str, Any]) -> Self:
+        """Return what `to_arrays` described."""
+        report = dict(metadata)
+        for key in ("notes", "warnings"):
+            report[key] = with_kinds(report[key], report.pop(f"{key}_kinds", ()))
+        seed = report.pop("random_state", report.get("seed", 0))
+        controller = cls(discount=report["discount"], reduce=report["reduced"], random_state=seed)
+        controller._adopt({name: arrays[name] for name in _ARRAYS}, report)
         return controller
+
+    @property
+    def warnings_(self) -> list[Note]:  # type: ignore[override]
+        """What `fit` warned of, which is `report_["warnings"]`."""
+        return self.report_["warnings"]
 
     @cached_property
     def space_(self) -> Space:
@@ -168,19 +201,13 @@ class Controller:
 
     def _adopt(self, arrays: dict[str, np.ndarray], report: dict[str, Any]) -> None:
         vars(self).pop("space_", None)
-        problem = Abstraction(*(arrays[name] for name in Abstraction.__dataclass_fields__))
+        problem = Abstraction(**{name: arrays[name] for name in _PROBLEM})
         cells, discount = Cells(arrays["centres"]), report["discount"] ** report["hold"]
         self._arrays, self.report_ = arrays, report
         self._lookahead = Lookahead(cells, problem, arrays["action_values"], discount)
         self.dimension_, self.centres_ = len(arrays["W"]), cells.centres
         self.values_ = self._lookahead.values
         self.regions_, self.bottlenecks_ = arrays["regions"], arrays["bottlenecks"]
-
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "report_"):
-            from sklearn.exceptions import NotFittedError
-
-            raise NotFittedError("This Controller is not fitted yet. Call fit first.")
 
     def _points(self, observations: Any) -> tuple[np.ndarray, bool]:
         """Return the coordinates, and whether one flat row was given."""

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from statecodes.base import Progress, silent
 from statecodes.control import diagnosis
 from statecodes.control.abstraction import abstract, steps_to_hold, to_space
 from statecodes.control.actions import action_labels
@@ -25,24 +26,30 @@ def learn(
     discount: float,
     reduce: bool,
     rng: np.random.Generator,
+    progress: Progress = silent,
 ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     raw, choices, codes = reading.log, reading.actions.choices, reading.actions.choice_codes
     # Streams of their own keep a later step the same, whatever an earlier one drew.
     searching, covering, modelling, clustering, trying = map(
         np.random.default_rng, rng.integers(2**32, size=5)
     )
+    progress("Coordinates", 0, 5)
     found = find_coordinates(raw, searching) if reduce else all_directions(raw)
     W = step_axes(raw.projected(found.W, found.origin)) @ found.W
     W *= np.sign(W[np.arange(len(W)), np.abs(W * raw.before.std(axis=0)).argmax(axis=1)])[:, None]
     log = raw.projected(W, found.origin)
 
+    progress("Model", 1, 5)
     cells = Cells.cover(log.before, min(MAX_CELLS, len(log) // STEPS_PER_CELL), covering)
     model = StepModel(log, cells.spacing, modelling)
     hold = steps_to_hold(model, cells)
+    progress("Values", 2, 5)
     problem = abstract(model, cells, codes, hold, discount)
     policy = Policy(to_space(problem, cells, action_labels(choices)), None, discount**hold)
     lookahead = Lookahead(cells, problem, policy.action_values[: len(cells)], discount**hold)
+    progress("Regions", 3, 5)
     regions = find_regions(log, cells, clustering)
+    progress("Checks", 4, 5)
     coverage, radius = diagnosis.coverage(log, cells)
 
     report = {
@@ -71,12 +78,17 @@ def learn(
         "notes": reading.notes,
     }
     report["warnings"] = reading.warnings + glitches(raw.before, names) + report_warnings(report)
+    progress("Checks", 5, 5)
     arrays = {
         "W": W,
         "origin": found.origin,
         "choices": choices,
         "centres": cells.centres,
-        **vars(problem),
+        "moves": problem.moves,
+        "rewards": problem.rewards,
+        "endings": problem.endings,
+        "targets": problem.targets,
+        "weights": problem.weights,
         "action_values": lookahead.action_values,
         "regions": regions.labels,
         "bottlenecks": regions.bottlenecks,

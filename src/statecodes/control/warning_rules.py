@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from statecodes.control.coordinates import MAX_DIMENSION
+from statecodes.notes import Note
 
 _FAR = 10  # times the span of the central 98% of a column
 _MIN_STEPS = 2_000
@@ -23,7 +24,7 @@ class ControlWarning(UserWarning):
     """The controller may work badly. The message says why, and what would help."""
 
 
-def report_warnings(report: dict[str, Any]) -> list[str]:
+def report_warnings(report: dict[str, Any]) -> list[Note]:
     """Return a sentence or two for each sign of failure."""
     return [
         *_about_task(report),
@@ -33,28 +34,35 @@ def report_warnings(report: dict[str, Any]) -> list[str]:
     ]
 
 
-def glitches(observations: np.ndarray, names: list[str] | None) -> list[str]:
+def glitches(observations: np.ndarray, names: list[str] | None) -> list[Note]:
     """Warn of values so far out that they would set the scale of their column."""
     low, high = np.quantile(observations[:: len(observations) // 20_000 + 1], [0.01, 0.99], axis=0)
     margin = np.where(high > low, _FAR * (high - low), np.inf)
     is_far = (observations < low - margin) | (observations > high + margin)
     return [
-        f"Column {names[column] if names else column!r} is mostly between {low[column]:.3g} and "
-        f"{high[column]:.3g}, but is {observations[is_far[:, column].argmax(), column]:.3g} or "
-        f"similarly far out in {is_far[:, column].sum():,} step(s). Such glitches spoil the "
-        "coordinates. Correct them, or leave their episodes out."
+        Note(
+            "glitches",
+            f"Column {names[column] if names else column!r} is mostly between {low[column]:.3g} "
+            f"and {high[column]:.3g}, but is "
+            f"{observations[is_far[:, column].argmax(), column]:.3g} or similarly far out in "
+            f"{is_far[:, column].sum():,} step(s). Such glitches spoil the coordinates. Correct "
+            "them, or leave their episodes out.",
+        )
         for column in np.flatnonzero(is_far.any(axis=0)).tolist()
     ]
 
 
-def _about_task(report: dict[str, Any]) -> list[str]:
+def _about_task(report: dict[str, Any]) -> list[Note]:
     lowest, highest = report["reward_range"]
     if lowest == highest and not (report["terminated_steps"] and lowest):
         cause = "every reward is 0" if report["terminated_steps"] else "the reward never changes"
         ending = "" if report["terminated_steps"] else " and no step is terminated"
         return [
-            f"The goal is never reached, or is not marked: {cause}{ending}. No action is better "
-            "than another, so the controller's are arbitrary."
+            Note(
+                "no_goal",
+                f"The goal is never reached, or is not marked: {cause}{ending}. No action is "
+                "better than another, so the controller's are arbitrary.",
+            )
         ]
     is_flat = report["estimate"]["spread_of_values"] < (highest - lowest) / 2
     if (
@@ -63,55 +71,78 @@ def _about_task(report: dict[str, Any]) -> list[str]:
         and report["outside_causes"] < report["dimension"]
     ):
         return [
-            "The goal is never reached, or is not marked: no step is terminated, and no state is "
-            "clearly better than another. The controller may only be avoiding the actions' costs."
+            Note(
+                "flat_values",
+                "The goal is never reached, or is not marked: no step is terminated, and no "
+                "state is clearly better than another. The controller may only be avoiding the "
+                "actions' costs.",
+            )
         ]
     if 0 < (count := report["episodes_with_events"]) < _MIN_EVENTS:
         return [
-            f"The log is thin at the goal: only {count} episode(s) end or meet an unusual reward, "
-            "which is too few to tell where that happens. Log more of them."
+            Note(
+                "few_events",
+                f"The log is thin at the goal: only {count} episode(s) end or meet an unusual "
+                "reward, which is too few to tell where that happens. Log more of them.",
+            )
         ]
     return []
 
 
-def _about_actions(report: dict[str, Any]) -> list[str]:
+def _about_actions(report: dict[str, Any]) -> list[Note]:
     if (explained := report["action_predictability"]) > _MAX_PREDICTABLE:
         return [
-            f"The action hardly varies apart from the state, which explains {explained:.0%} of it. "
-            "The log cannot show what other actions would do. Log with some random actions."
+            Note(
+                "action_follows_state",
+                f"The action hardly varies apart from the state, which explains {explained:.0%} "
+                "of it. The log cannot show what other actions would do. Log with some random "
+                "actions.",
+            )
         ]
     # Without a direction that the action moves, only a clear effect on the reward counts.
     least = 0.01 if report["outside_causes"] == report["dimension"] else 0.001
     if report["prediction"]["action_effect"] < least:
         return [
-            "The action has no effect that the log shows, on the observations or on the reward. "
-            "Check that each row holds the action taken after its observation, and that the rows "
-            "are in the order of time."
+            Note(
+                "action_without_effect",
+                "The action has no effect that the log shows, on the observations or on the "
+                "reward. Check that each row holds the action taken after its observation, and "
+                "that the rows are in the order of time.",
+            )
         ]
     return []
 
 
-def _about_log(report: dict[str, Any]) -> list[str]:
+def _about_log(report: dict[str, Any]) -> list[Note]:
     found, steps, n_columns = [], report["steps"], len(report["column_weights"])
     if steps < (least := max(_MIN_STEPS, _MIN_STEPS_A_COLUMN * n_columns * report["reduced"])):
         found.append(
-            f"The log is thin: it has {steps:,} steps, and with {n_columns} column(s) fewer than "
-            f"{least:,} often miss a part of the state. Log more episodes."
+            Note(
+                "few_steps",
+                f"The log is thin: it has {steps:,} steps, and with {n_columns} column(s) fewer "
+                f"than {least:,} often miss a part of the state. Log more episodes.",
+            )
         )
     if report["coverage"] < _MIN_COVERAGE:
         found.append(
-            f"The log is thin: only {report['coverage']:.0%} of its steps are in cells that "
-            "another episode visits too. Log more episodes."
+            Note(
+                "low_coverage",
+                f"The log is thin: only {report['coverage']:.0%} of its steps are in cells that "
+                "another episode visits too. Log more episodes.",
+            )
         )
     if (outside := report["estimate"]["outside"]) > _MAX_OUTSIDE:
         found.append(
-            f"In the learnt model, the controller leaves the log at {outside:.0%} of its steps. "
-            "There the model and the estimated return are guesses. Log more widely."
+            Note(
+                "leaves_log",
+                f"In the learnt model, the controller leaves the log at {outside:.0%} of its "
+                "steps. There the model and the estimated return are guesses. Log more widely.",
+            )
         )
     return found
 
 
-def _about_model(report: dict[str, Any]) -> list[str]:
+def _about_model(report: dict[str, Any]) -> list[Note]:
     found, prediction, dimension = [], report["prediction"], report["dimension"]
     # An outside cause, such as a wind, may well be unpredictable.
     needed = max(dimension - report["outside_causes"], 1)
@@ -119,26 +150,39 @@ def _about_model(report: dict[str, Any]) -> list[str]:
     shares = prediction["usual_change_r2"][:needed]
     if (explained := sum(shares) / needed) < _MIN_R2 or shares[0] < _MIN_BEST_R2:
         found.append(
-            f"The model predicts poorly: in held-out episodes it explains {max(explained, 0):.0%} "
-            f"of the usual step. {advice}"
+            Note(
+                "poor_model",
+                "The model predicts poorly: in held-out episodes it explains "
+                f"{max(explained, 0):.0%} of the usual step. {advice}",
+            )
         )
     if (explained := prediction["reward_r2"]) is not None and explained < _MIN_R2:
         found.append(
-            f"The model predicts the reward poorly: in held-out episodes it explains "
-            f"{max(explained, 0):.0%} of it. The reward may be noisy, or have an unseen cause."
+            Note(
+                "poor_reward_model",
+                f"The model predicts the reward poorly: in held-out episodes it explains "
+                f"{max(explained, 0):.0%} of it. The reward may be noisy, or have an unseen cause.",
+            )
         )
     runs = report["estimate"]
     gap = abs(runs["discounted_return"] - runs["promised_by_cells"]) - 3 * runs["standard_error"]
     if gap > _MAX_GAP * runs["spread_of_values"] + 0.01 * abs(runs["discounted_return"]):
         found.append(
-            f"The cells predict poorly: they promise a return of {runs['promised_by_cells']:.3g}, "
-            f"and runs in the learnt model give {runs['discounted_return']:.3g}. They may be too "
-            "coarse where it matters, as when a sensor is far from linear in the state."
+            Note(
+                "poor_cells",
+                "The cells predict poorly: they promise a return of "
+                f"{runs['promised_by_cells']:.3g}, and runs in the learnt model give "
+                f"{runs['discounted_return']:.3g}. They may be too coarse where it matters, as "
+                "when a sensor is far from linear in the state.",
+            )
         )
     if dimension > _MAX_CELL_DIMENSION:
         limit = ", and more may matter" * (dimension == MAX_DIMENSION)
         found.append(
-            f"{dimension} coordinates are kept{limit}. Beyond {_MAX_CELL_DIMENSION}, the cells are "
-            "too coarse to be trusted."
+            Note(
+                "many_coordinates",
+                f"{dimension} coordinates are kept{limit}. Beyond {_MAX_CELL_DIMENSION}, the "
+                "cells are too coarse to be trusted.",
+            )
         )
     return found

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Mapping
 from operator import methodcaller
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -12,19 +11,26 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import RegressorTags, Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from statecodes.base import Arrays, Estimator, Packed
 from statecodes.checks import check_count
 from statecodes.density import stored
 from statecodes.density.average import N_DONORS, FittedDensity
 from statecodes.density.kernels import Array, row_blocks
 from statecodes.density.mixture import Mixture
-from statecodes.density.outputs import Warped
+from statecodes.density.outputs import Support, Warped
 from statecodes.density.preparation import discreteness, is_constant, row_units
 from statecodes.errors import InputError
+from statecodes.notes import Note
 from statecodes.seeds import RandomState, generator
-from statecodes.storage import load_arrays, save_arrays
 
 MIN_ROWS = 10
 MAX_OUTPUTS = 100
+
+_WIDTH_ON_FLOOR = Note(
+    "width_on_floor",
+    "The output's kernel width sits on its floor, so the true density may be sharper than this "
+    "one. Compare losses only at the same floor (min_width).",
+)
 
 
 class DensityWarning(UserWarning):
@@ -38,7 +44,7 @@ def as_input_error(check: Callable[..., Any], *arguments: Any, **options: Any) -
         raise InputError(str(error)) from None
 
 
-class Supervised(BaseEstimator):
+class Supervised(Estimator, BaseEstimator):
     n_folds: int
 
     def __sklearn_tags__(self) -> Tags:
@@ -46,28 +52,15 @@ class Supervised(BaseEstimator):
         tags.target_tags.required = tags.target_tags.multi_output = True
         return tags
 
-    def save(self, path: str | Path) -> None:
-        """Store the fitted estimator in one .npz file, which holds no pickle."""
-        save_arrays(path, type(self).__name__, stored.FORMAT, *self.to_arrays())
+    def to_arrays(self) -> Packed:
+        """Return what `save` stores, as plain arrays and JSON metadata."""
+        self._check_fitted()
+        return stored.pack(stored.state_of(self, stored.LAYOUTS[self._format[0]]))
 
     @classmethod
-    def load(cls, path: str | Path) -> Self:
-        """Return the estimator that `save` stored."""
-        arrays, metadata = load_arrays(path, cls.__name__, stored.FORMAT)
-        try:
-            return cls.from_arrays(arrays, metadata)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-
-    def to_arrays(self) -> tuple[dict[str, Array], dict[str, Any]]:
-        """Return the fitted estimator as plain arrays and JSON metadata."""
-        check_is_fitted(self)
-        return stored.pack(stored.state_of(self))
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], metadata: Mapping[str, Any]) -> Self:
-        """Return the estimator that `to_arrays` described, or raise InputError if it is damaged."""
-        return stored.restore(cls, stored.unpack(arrays, metadata))
+    def from_arrays(cls, arrays: Arrays, metadata: Mapping[str, Any]) -> Self:
+        """Return what `to_arrays` described."""
+        return stored.restore(cls, stored.LAYOUTS[cls._format[0]], stored.unpack(arrays, metadata))
 
     def _units(
         self, n_rows: int, groups: ArrayLike | None, times: ArrayLike | None
@@ -138,12 +131,11 @@ class ConditionalDensity(Supervised):
             self._output_names, self.model_.supports, Y.T, strict=False
         ):
             if not support.stated and (count := np.sum(~support.holds(values))):
-                warnings.warn(
+                message = (
                     f"The output {name!r} was taken to be {support}, and {count} row(s) here are "
-                    "not. If such values can occur, state the support.",
-                    DensityWarning,
-                    stacklevel=2,
+                    "not. If such values can occur, state the support."
                 )
+                warnings.warn(Note("outside_support", message), DensityWarning, stacklevel=2)
         return self.model_.with_surprise(log_pdf, Y)
 
     def pdf(self, X: ArrayLike, y: ArrayLike) -> Array:
@@ -243,20 +235,21 @@ class ConditionalDensity(Supervised):
             raise InputError("min_width must be at least a millionth of the output's range.")
         return np.broadcast_to(widths, Y.shape[1]).copy()
 
-    def _warn(self, Y: Array, width_on_floor: bool, *others: str) -> None:
+    def _warn_of(self, Y: Array, width_on_floor: bool, *others: Note) -> None:
+        """Y is on the scale on which the outputs are modelled."""
+        supports = self.model_.supports or [Support()] * Y.shape[1]
         self.warnings_ = [*others] + [
-            f"The output {name!r} is discrete: it {cause}. The height of its density, and so its "
-            "loss, depends on the smallest kernel width."
-            for name, column in zip(self._output_names, Y.T, strict=True)
-            if (cause := discreteness(column))
+            Note(
+                "discrete_output",
+                f"The output {name!r} is discrete: it {cause}. The height of its density, and so "
+                "its loss, depends on the smallest kernel width.",
+            )
+            for name, column, support in zip(self._output_names, Y.T, supports, strict=True)
+            if (cause := discreteness(column, support))
         ]
         if width_on_floor:
-            self.warnings_.append(
-                "The output's kernel width sits on its floor, so the true density may be sharper "
-                "than this one. Compare losses only at the same floor (min_width)."
-            )
-        for message in self.warnings_:
-            warnings.warn(message, DensityWarning, stacklevel=4)
+            self.warnings_.append(_WIDTH_ON_FLOOR)
+        self._warn(DensityWarning, stacklevel=4)
 
 
 def positive_numbers(name: str, values: Any) -> Array:

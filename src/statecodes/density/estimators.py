@@ -10,12 +10,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from statecodes.base import Progress, silent
 from statecodes.checks import check_count
 from statecodes.density.average import FittedDensity, Member
 from statecodes.density.base import ConditionalDensity, positive_numbers
 from statecodes.density.ekde import NeighbourDensity
 from statecodes.density.lscde import Grid, fit_lscde, tune
 from statecodes.density.preparation import CENTRES, TrainingSet, width_grid
+from statecodes.density.stored import FORMAT
 from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError
 from statecodes.seeds import RandomState, generator
@@ -35,6 +37,8 @@ class LSCDE(ConditionalDensity):
     ----------
     input_width_, output_width_, ridge_ : the values chosen.
     """
+
+    _format = ("LSCDE", FORMAT)
 
     def __init__(
         self,
@@ -60,8 +64,10 @@ class LSCDE(ConditionalDensity):
         self,
         X: ArrayLike,
         y: ArrayLike,
+        *,
         groups: ArrayLike | None = None,
         times: ArrayLike | None = None,
+        progress: Progress | None = None,
     ) -> Self:
         """Rows that share one of `groups`, or else a span of `times`, are held out together."""
         check_count("n_centres", self.n_centres, 2)
@@ -83,13 +89,15 @@ class LSCDE(ConditionalDensity):
             _options("ridge", self.ridge, default.ridges),
             None if tied else _options("input_width", self.input_width, default.input_widths or ()),
         )
-        whole = np.eye(X.shape[1])
+        whole, report = np.eye(X.shape[1]), progress or silent
+        report("Densities", 0, 1)
         tuning = tune(training.folds, [whole] * len(training.folds), grid).tuning
         self.input_width_, self.output_width_, self.ridge_ = tuning
         density = fit_lscde(training.X, training.Y, whole, tuning, self.n_centres)
         self.model_ = FittedDensity(training.inputs, training.outputs, [Member([density])])
         self.baseline_ = training.baseline()
-        self._warn(Y, _on_floor(self.output_width_, grid.output_widths))
+        report("Densities", 1, 1)
+        self._warn_of(Y, _on_floor(self.output_width_, grid.output_widths))
         return self
 
 
@@ -106,6 +114,8 @@ class EpsilonKDE(ConditionalDensity):
     ----------
     radius_, output_width_ : the values chosen.
     """
+
+    _format = ("EpsilonKDE", FORMAT)
 
     def __init__(
         self,
@@ -129,8 +139,10 @@ class EpsilonKDE(ConditionalDensity):
         self,
         X: ArrayLike,
         y: ArrayLike,
+        *,
         groups: ArrayLike | None = None,
         times: ArrayLike | None = None,
+        progress: Progress | None = None,
     ) -> Self:
         """Rows that share one of `groups`, or else a span of `times`, are held out together."""
         check_count("n_centres", self.n_centres, 2)
@@ -146,7 +158,8 @@ class EpsilonKDE(ConditionalDensity):
         )
         widths = _options("output_width", self.output_width, training.grid.output_widths)
         radii = _options("radius", self.radius, width_grid(0.03, 4 * np.sqrt(X.shape[1]), 1.2))
-        whole = np.eye(X.shape[1])
+        whole, report = np.eye(X.shape[1]), progress or silent
+        report("Densities", 0, 1)
         tuner = training.neighbour_tuner(widths)
         self.radius_, self.output_width_, _ = tuner.tune([whole] * len(tuner.folds), radii)
         kept = slice(self.n_centres)
@@ -155,7 +168,8 @@ class EpsilonKDE(ConditionalDensity):
         )
         self.model_ = FittedDensity(training.inputs, training.outputs, [Member([density])])
         self.baseline_ = training.baseline()
-        self._warn(Y, _on_floor(self.output_width_, widths))
+        report("Densities", 1, 1)
+        self._warn_of(Y, _on_floor(self.output_width_, widths))
         return self
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from statecodes.base import Progress, silent
 from statecodes.checks import check_choice, check_count
 from statecodes.density.average import (
     Candidates,
@@ -20,7 +21,7 @@ from statecodes.density.average import (
     is_text,
     labels,
     learn_encoder,
-    text_doubts,
+    text_warnings,
 )
 from statecodes.density.base import ConditionalDensity, DensityWarning, as_input_error
 from statecodes.density.grassmann import orthonormal
@@ -31,9 +32,11 @@ from statecodes.density.preparation import MAX_SELECTION_ROWS, Scaling, Training
 from statecodes.density.protocol import SplitFitter
 from statecodes.density.reducers import SubspaceTransformer
 from statecodes.density.settings import WIDTH_FLOOR, Protocol
+from statecodes.density.stored import FORMAT
 from statecodes.density.subspace import starts_for
 from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError
+from statecodes.notes import Note
 from statecodes.seeds import RandomState, generator
 
 _LEVELS_BESIDE_TREND = 2
@@ -70,6 +73,8 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
     warnings_ : what `fit` warned of.
     """
 
+    _format = ("ReducedDensity", FORMAT)
+
     def __init__(
         self,
         n_components: int | str | None = "auto",
@@ -101,8 +106,10 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
         self,
         X: ArrayLike,
         y: ArrayLike,
+        *,
         groups: ArrayLike | None = None,
         times: ArrayLike | None = None,
+        progress: Progress | None = None,
     ) -> Self:
         """Rows that share one of `groups`, or else a span of `times`, are held out together.
 
@@ -123,23 +130,25 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
         self._encoder: Encoder | None
         self._encoder, X = learn_encoder(names, values, Y, order, folds[order.argsort()])
         self.encoded_names_ = self._encoder.features
-        dimensions = self._dimensions(X.shape[1])
+        dimensions, report = self._dimensions(X.shape[1]), progress or silent
         if self.preset == "default":
             pairs = list(zip(self._output_names, kinds, strict=True))
             training = TrainingSet(
                 X, Y, self._min_width(Y), self.n_folds, rng, units=units, kinds=pairs
             )
-            self._fit_default(training, dimensions)
+            self._fit_default(training, dimensions, report)
             floor, Y = training.floor, training.latent
         elif units is None:
+            report("Directions", 0, 1)
             floor = self._fit_published(X, Y, dimensions, rng)
+            report("Directions", 1, 1)
         else:
             raise InputError("The published preset has random folds, so takes no groups or times.")
         on_floor = self.model_.weight_at_width(floor) > 0.5
-        self._warn(
+        self._warn_of(
             Y,
             on_floor and not any(s.has_masses for s in self.support_),
-            *text_doubts(self._encoder, len(X)),
+            *text_warnings(self._encoder, len(X)),
         )
         return self
 
@@ -155,25 +164,35 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
             raise InputError("A support cannot be stated with min_width or the published preset.")
         return ["real"] * n_outputs
 
-    def _fit_default(self, training: TrainingSet, dimensions: Sequence[int]) -> None:
+    def _fit_default(
+        self, training: TrainingSet, dimensions: Sequence[int], report: Progress
+    ) -> None:
         automatic = self.n_components == "auto"
-        found = training.reduce(self.reducer, dimensions, starts_for(dimensions, 1))
+        found = training.reduce(
+            self.reducer, dimensions, starts_for(dimensions, 1), progress=report
+        )
+        report("Densities", 0, 4)
         W, whole = found.ascent.W, np.eye(training.X.shape[1])
         source = Candidates(training)
         if self.trend and automatic:
             source.add_trend([whole] * len(training.folds), whole)
         elif self.trend:
             source.add_trend(found.levels[0].subspaces, W)
+        report("Densities", 1, 4)
         levels = sorted(found.levels, key=lambda level: level.choice.loss)
         levels = levels[:_LEVELS_BESIDE_TREND] if self.trend else levels
         kernels = [
             source.in_subspace(training.retuned(level), None if automatic else W)
             for level in levels
         ]
-        self.model_, self.weights_ = average(source, [*kernels, *source.others()])
+        report("Densities", 2, 4)
+        candidates = [*kernels, *source.others()]
+        report("Densities", 3, 4)
+        self.model_, self.weights_ = average(source, candidates)
         self.baseline_ = training.baseline()
         self.dimension_losses_ = found.dimension_losses
         self._set_subspace(training.inputs, W, training.X, training.middle)
+        report("Densities", 4, 4)
 
     def _fit_published(
         self, X: Array, Y: Array, dimensions: Sequence[int], rng: np.random.Generator
@@ -213,12 +232,11 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
         numbers = as_input_error(validate_data, self, _numbers(X, text), **checks)
         for place, values in text.items():
             if new := set(values) - {"", *(columns[place].levels or ())}:
-                warnings.warn(
+                message = (
                     f"The input {columns[place].name!r} has {len(new)} new categories, such as "
-                    f"{min(new)!r}. They count as missing.",
-                    DensityWarning,
-                    stacklevel=4,
+                    f"{min(new)!r}. They count as missing."
                 )
+                warnings.warn(Note("new_categories", message), DensityWarning, stacklevel=4)
         return self._encoder.encode([text.get(k, column) for k, column in enumerate(numbers.T)])
 
     def _completed(self, X: Array) -> Array:

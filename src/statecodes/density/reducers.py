@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
+from statecodes.base import Progress, silent
 from statecodes.checks import check_choice, check_count
 from statecodes.density.base import Supervised
 from statecodes.density.grassmann import OPTIMISERS
 from statecodes.density.kernels import Array
 from statecodes.density.preparation import Scaling, TrainingSet
+from statecodes.density.stored import FORMAT
 from statecodes.density.subspace import dimension_ladder, order_directions, with_positive_lead
 from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError
@@ -87,8 +89,10 @@ class _Reducer(SubspaceTransformer):
         self,
         X: ArrayLike,
         y: ArrayLike,
+        *,
         groups: ArrayLike | None = None,
         times: ArrayLike | None = None,
+        progress: Progress | None = None,
     ) -> Self:
         """Rows that share one of `groups`, or else a span of `times`, are held out together."""
         check_count("n_starts", self.n_starts, 1)
@@ -104,10 +108,12 @@ class _Reducer(SubspaceTransformer):
             self.n_starts,
             self.max_iterations,
             self.optimiser,
+            progress or silent,
         )
         self._set_subspace(training.inputs, found.ascent.W, training.X, training.Y)
         self.dimension_losses_ = found.dimension_losses
         self.stopped_because_ = found.ascent.stopped_because
+        self.warnings_ = []
         return self
 
 
@@ -126,6 +132,7 @@ class SCEReducer(_Reducer):
     Those of `SubspaceTransformer`, and stopped_because_ : why the last optimisation ended.
     """
 
+    _format = ("SCEReducer", FORMAT)
     _criterion = "sce"
 
 
@@ -135,4 +142,5 @@ class SMIReducer(_Reducer):
     Parameters and attributes are those of `SCEReducer`.
     """
 
+    _format = ("SMIReducer", FORMAT)
     _criterion = "smi"

@@ -1,17 +1,19 @@
 """Fitted models as plain arrays and JSON, so that loading one runs no code.
 
-The names of the classes in `_KINDS` and of their fields are part of the stored format.
+The tables here are the stored format: nothing else is written, and a stored name never changes.
+To rename an attribute, give it as `stored_name="new_name"`.
 """
 
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
-from typing import Any
+from dataclasses import is_dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from statecodes.density.average import Column, Encoder, FittedDensity, Member
+from statecodes.base import plain_parameters
+from statecodes.density.average import EncodedColumn, Encoder, FittedDensity, Member
 from statecodes.density.ekde import NeighbourDensity
 from statecodes.density.kernels import Array
 from statecodes.density.learners import (
@@ -28,19 +30,78 @@ from statecodes.density.lscde import KernelDensity
 from statecodes.density.outputs import Support, Warp
 from statecodes.density.preparation import Scaling
 from statecodes.errors import InputError
+from statecodes.notes import kinds_of, with_kinds
 
 FORMAT = 2
-_NAME_ARRAYS = {"feature_names_in_"}
-_STORED_AS = {"FittedDensity": "Model", "NormalScores": "Softener"}
-_KINDS = {
-    _STORED_AS.get(kind.__name__, kind.__name__): kind
-    for kinds in (
-        (FittedDensity, Member, Scaling, Support, Warp, Encoder, Column),
-        (KernelDensity, NeighbourDensity, LeafDensity, Networks),
-        (Trend, Additive, NormalScores, Trees, Blend, Spread),
-    )
-    for kind in kinds
+
+
+def _names(same: str, **renamed: str) -> dict[str, str]:
+    """Map each stored name to its name in the code."""
+    return {name: name for name in same.split()} | renamed
+
+
+PARTS: dict[str, tuple[type, dict[str, str]]] = {
+    "Model": (FittedDensity, _names("inputs outputs members trend stretch supports")),
+    "Member": (Member, _names("densities weight of_residual spread")),
+    "Scaling": (Scaling, _names("offset scale")),
+    "Support": (Support, _names("low high whole atoms widths warp stated")),
+    "Warp": (Warp, _names("kind origin scale reach")),
+    "Encoder": (Encoder, _names("columns donors")),
+    "Column": (EncodedColumn, _names("name levels n_indicators effects")),
+    "KernelDensity": (
+        KernelDensity,
+        _names("projection input_centres log_coefficients output_centres covariance"),
+    ),
+    "NeighbourDensity": (NeighbourDensity, _names("input_centres output_centres W radius width")),
+    "LeafDensity": (LeafDensity, _names("trees members output_centres covariance")),
+    "Networks": (Networks, _names("layers offset scale", softener="normal_scores")),
+    "Trend": (Trend, _names("intercept slopes projection centres coefficients")),
+    "Additive": (
+        Additive,
+        _names("curved origin coefficients intercept", softener="normal_scores"),
+    ),
+    "Softener": (NormalScores, _names("knots scores")),
+    "Trees": (Trees, _names("roots links cuts values")),
+    "Blend": (Blend, _names("regressions weights intercept")),
+    "Spread": (Spread, _names("logarithm limits")),
 }
+_KIND_OF = {owner: kind for kind, (owner, _) in PARTS.items()}
+
+
+class Layout(NamedTuple):
+    """What is stored of one estimator."""
+
+    parameters: dict[str, str]
+    attributes: dict[str, str]
+
+
+_FIT = _names("n_features_in_ feature_names_in_ _output_names _flat warnings_")
+_DENSITY = _FIT | _names("model_ baseline_")
+_SUBSPACE = _FIT | _names(
+    "_standardise _n_features_out dimension_ loadings_ shares_ components_ dimension_losses_"
+)
+_REDUCER = Layout(
+    _names("n_components n_starts max_iterations optimiser n_folds random_state"),
+    _SUBSPACE | _names("stopped_because_"),
+)
+LAYOUTS = {
+    "LSCDE": Layout(
+        _names("input_width output_width ridge n_centres n_folds min_width random_state"),
+        _DENSITY | _names("input_width_ output_width_ ridge_"),
+    ),
+    "EpsilonKDE": Layout(
+        _names("radius output_width n_centres n_folds min_width random_state"),
+        _DENSITY | _names("radius_ output_width_"),
+    ),
+    "ReducedDensity": Layout(
+        _names("n_components reducer support trend min_width n_folds preset random_state"),
+        _DENSITY | _SUBSPACE | _names("_encoder encoded_names_ weights_"),
+    ),
+    "SCEReducer": _REDUCER,
+    "SMIReducer": _REDUCER,
+}
+# A fit on an array has no names, and a model of version 1 lacks the others.
+_OPTIONAL = {"feature_names_in_", "shares_", "encoded_names_"}
 
 
 def pack(content: Mapping[str, Any]) -> tuple[dict[str, Array], dict[str, Any]]:
@@ -52,9 +113,9 @@ def pack(content: Mapping[str, Any]) -> tuple[dict[str, Array], dict[str, Any]]:
             arrays[path] = value.copy(order="K")
             return {"array": path}
         if is_dataclass(value):
-            entries = {field.name: getattr(value, field.name) for field in fields(value)}
-            name = type(value).__name__
-            return {"kind": _STORED_AS.get(name, name), **describe(entries, path)}
+            kind = _KIND_OF[type(value)]
+            entries = {key: getattr(value, name) for key, name in PARTS[kind][1].items()}
+            return {"kind": kind, **describe(entries, path)}
         if isinstance(value, Mapping):
             return {"fields": {key: describe(v, f"{path}.{key}") for key, v in value.items()}}
         if isinstance(value, list | tuple):
@@ -81,7 +142,10 @@ def unpack(arrays: Mapping[str, Array], metadata: Mapping[str, Any]) -> dict[str
                 value["array"], array if array.dtype.kind == "i" else array.astype(float)
             )
         entries = {key: rebuild(item) for key, item in value["fields"].items()}
-        return _KINDS[value["kind"]](**entries) if "kind" in value else entries
+        if "kind" not in value:
+            return entries
+        owner, names = PARTS[value["kind"]]
+        return owner(**{names[key]: item for key, item in entries.items()})
 
     try:
         version = metadata["format"]
@@ -98,31 +162,40 @@ def unpack(arrays: Mapping[str, Array], metadata: Mapping[str, Any]) -> dict[str
     )
 
 
-def state_of(estimator: Any) -> dict[str, Any]:
+def state_of(estimator: Any, layout: Layout) -> dict[str, Any]:
     """Return a fitted estimator's parameters and attributes, in forms that `pack` takes."""
-    parameters = estimator.get_params()
-    state = {key: value for key, value in vars(estimator).items() if key not in parameters}
-    # What scikit-learn keeps for routing is a setting of the session, and no part of the fit.
-    state.pop("_metadata_request", None)
-    if not isinstance(parameters["random_state"], int | np.integer):
-        parameters["random_state"] = None
-    for key in state.keys() & _NAME_ARRAYS:
-        state[key] = list(state[key])
+    parameters = plain_parameters(estimator, layout.parameters.values())
+    state = {
+        key: getattr(estimator, name)
+        for key, name in layout.attributes.items()
+        if key not in _OPTIONAL or hasattr(estimator, name)
+    }
+    if "feature_names_in_" in state:
+        state["feature_names_in_"] = list(state["feature_names_in_"])
     pairs = {
         key: list(state.pop(key).items()) for key in list(state) if isinstance(state[key], dict)
     }
-    parameters = {key: np.asarray(value).tolist() for key, value in parameters.items()}
-    return {"parameters": parameters, "attributes": state, "mappings": pairs}
+    return {
+        "parameters": {key: parameters[name] for key, name in layout.parameters.items()},
+        "attributes": state,
+        "mappings": pairs,
+        "warning_kinds": kinds_of(estimator.warnings_),
+    }
 
 
-def restore(kind: Any, content: Mapping[str, Any]) -> Any:
-    """Return the estimator of this kind that `state_of` described."""
+def restore(owner: Any, layout: Layout, content: Mapping[str, Any]) -> Any:
+    """Return the estimator that `state_of` described."""
     content = content if "attributes" in content else _from_version_1(content)
-    estimator = kind(**content["parameters"])
-    for key, value in content["attributes"].items():
-        setattr(estimator, key, np.array(value, dtype=object) if key in _NAME_ARRAYS else value)
-    for key, pairs in content["mappings"].items():
-        setattr(estimator, key, dict(pairs))
+    if unknown := content["parameters"].keys() - layout.parameters.keys():
+        raise InputError(f"The stored model has {min(unknown)!r}, so is no {owner.__name__}.")
+    parameters = {layout.parameters[key]: value for key, value in content["parameters"].items()}
+    state = content["attributes"] | {key: dict(pairs) for key, pairs in content["mappings"].items()}
+    state["warnings_"] = with_kinds(state.get("warnings_", ()), content.get("warning_kinds", ()))
+    if "feature_names_in_" in state:
+        state["feature_names_in_"] = np.array(state["feature_names_in_"], dtype=object)
+    estimator = owner(**parameters)
+    for key in state.keys() & layout.attributes.keys():
+        setattr(estimator, layout.attributes[key], state[key])
     return estimator
 
 

@@ -1,7 +1,6 @@
 """A model of p(next state | state, action), learnt from logged steps, that samples trajectories."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -10,18 +9,16 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from statecodes.base import Arrays, Estimator, Packed, Progress
 from statecodes.density.average import labels
 from statecodes.density.reduced import ReducedDensity
 from statecodes.errors import InputError
 from statecodes.seeds import RandomState, master_seed
-from statecodes.storage import load_arrays, save_arrays
 
-_FORMAT = ("TransitionModel", 1)
-
-Policy = Callable[[np.ndarray], ArrayLike]
+Behaviour = Callable[[np.ndarray], ArrayLike]
 
 
-class TransitionModel(BaseEstimator):
+class TransitionModel(Estimator, BaseEstimator):
     """The density of the next state given z = W (state, action), as in the slides' Section 11.1.
 
     States and actions are arrays or DataFrames with a step to a row, read by position. A flat
@@ -45,7 +42,11 @@ class TransitionModel(BaseEstimator):
         The fitted density, whose inputs are the state's columns and then the action's.
     dimension_ : int
         The dimension of z.
+    warnings_ : list
+        What `fit` warned of.
     """
+
+    _format = ("TransitionModel", 1)
 
     def __init__(
         self,
@@ -65,7 +66,9 @@ class TransitionModel(BaseEstimator):
         states: ArrayLike,
         actions: ArrayLike | None,
         next_states: ArrayLike,
+        *,
         groups: ArrayLike | None = None,
+        progress: Progress | None = None,
     ) -> Self:
         """Learn from logged steps, in any order. `actions` is None for an uncontrolled system.
 
@@ -80,27 +83,26 @@ class TransitionModel(BaseEstimator):
             for column in table.T
         ]
         density = ReducedDensity(**self.get_params())
-        self.density_ = density.fit(self._joined(states, table), next_states, groups)
-        self.dimension_ = self.density_.dimension_
-        return self
+        X = self._joined(states, table)
+        return self._adopt(density.fit(X, next_states, groups=groups, progress=progress))
 
-    def save(self, path: str | Path) -> None:
-        """Store the fitted model in one .npz file, which holds no pickle."""
-        check_is_fitted(self)
+    def to_arrays(self) -> Packed:
+        """Return what `save` stores, as plain arrays and JSON metadata."""
+        self._check_fitted()
         arrays, density = self.density_.to_arrays()
-        save_arrays(path, *_FORMAT, arrays, {"density": density, "labels": self._labels})
+        return arrays, {"density": density, "labels": self._labels}
 
     @classmethod
-    def load(cls, path: str | Path) -> Self:
-        """Return the model that `save` stored."""
-        arrays, metadata = load_arrays(path, *_FORMAT)
-        try:
-            density = ReducedDensity.from_arrays(arrays, metadata.get("density", {}))
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+    def from_arrays(cls, arrays: Arrays, metadata: Mapping[str, Any]) -> Self:
+        """Return what `to_arrays` described."""
+        density = ReducedDensity.from_arrays(arrays, metadata["density"])
         self = cls(**{key: getattr(density, key) for key in cls().get_params()})
-        self.density_, self.dimension_ = density, density.dimension_
         self._labels, self._n_states = metadata["labels"], len(density.support_)
+        return self._adopt(density)
+
+    def _adopt(self, density: ReducedDensity) -> Self:
+        self.density_, self.dimension_ = density, density.dimension_
+        self.warnings_ = density.warnings_
         return self
 
     def predict(self, states: ArrayLike, actions: ArrayLike | None) -> np.ndarray:
@@ -128,7 +130,7 @@ class TransitionModel(BaseEstimator):
     def rollout(
         self,
         start: ArrayLike,
-        actions: ArrayLike | Policy | None = None,
+        actions: ArrayLike | Behaviour | None = None,
         *,
         n_steps: int | None = None,
         n_trajectories: int = 1,

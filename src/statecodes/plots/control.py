@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from statecodes.plots.style import COLOURS, figure
+from statecodes.errors import InputError
+from statecodes.plots.style import COLOURS, figure, own_or_current
 
 if TYPE_CHECKING:
     from statecodes.control.controller import Controller
@@ -19,22 +20,32 @@ _MOST_NUMBERED = 30
 
 
 def draw_controller(controller: Controller, *paths: str | Path) -> None:
-    """Draw the cells on the two slowest coordinates, or if there is one, against their values."""
-    is_line = controller.dimension_ == 1
+    with figure(*paths, size=(11, 3.7)) as drawing:
+        draw_panels(drawing.subplots(1, 3, width_ratios=(0.55, 1, 1.1)), controller)
+
+
+def draw_panels(given: Any, controller: Controller) -> Any:
+    """Draw the cells on the two slowest coordinates, or if there is one, against their values.
+
+    One axes gets the regions. Three get the columns, the regions and the values.
+    """
+    given = own_or_current(given)
+    panels = list(np.ravel(given))
+    if len(panels) not in (1, 3) or not all(isinstance(axes, Axes) for axes in panels):
+        raise InputError(f"A controller is drawn on one axes or on three, not on {given!r}.")
     points = np.column_stack([controller.centres_, controller.values_])[:, :2]
     size = float(np.clip(30_000 / len(points), 6, 40))
-    with figure(*paths, size=(11, 3.7)) as drawing:
-        columns, regions, values = drawing.subplots(1, 3, width_ratios=(0.55, 1, 1.1))
-        _draw_columns(columns, controller)
-        _draw_regions(regions, controller, points, size)
-        dots = values.scatter(
-            points[:, 0], points[:, 1], c=controller.values_, s=size, linewidths=0
-        )
-        drawing.colorbar(dots, label="expected discounted return")
+    if len(panels) == 3:
+        _draw_columns(panels.pop(0), controller)
+        values = panels[1]
+        dots = values.scatter(*points.T, c=controller.values_, s=size, linewidths=0)
+        values.figure.colorbar(dots, ax=values, label="expected discounted return")
         values.set_title("Values")
-        for axes in (regions, values):
-            axes.set_xlabel(_axis_name(controller, 0))
-            axes.set_ylabel("value" if is_line else _axis_name(controller, 1))
+    _draw_regions(panels[0], controller, points, size)
+    for axes in panels:
+        axes.set_xlabel(_axis_name(controller, 0))
+        axes.set_ylabel("value" if controller.dimension_ == 1 else _axis_name(controller, 1))
+    return given
 
 
 def _axis_name(controller: Controller, axis: int) -> str:
@@ -48,7 +59,8 @@ def _draw_columns(axes: Axes, controller: Controller) -> None:
     shown = np.argsort(-weights, kind="stable")[:_MOST_COLUMNS]
     colours = [COLOURS[0 if names[k] in report["kept_columns"] else -1] for k in shown]
     labels = [name if len(name := str(names[k])) <= 20 else f"{name[:19]}…" for k in shown]
-    axes.barh(range(len(shown)), weights[shown], color=colours, tick_label=labels)
+    axes.barh(range(len(shown)), weights[shown], color=colours)
+    axes.set_yticks(range(len(shown)), labels, parse_math=False)
     axes.invert_yaxis()
     heaviest = f" (the {len(shown)} heaviest)" if len(shown) < len(weights) else ""
     axes.set_xlabel(f"weight{heaviest}")

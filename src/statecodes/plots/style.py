@@ -53,6 +53,15 @@ class Style(NamedTuple):
 _style = ContextVar("style", default=Style())  # noqa: B039 (a tuple cannot change)
 
 
+def own_or_current(axes: Axes | None) -> Axes:
+    """Return the user's axes, or without any, pyplot's current ones."""
+    if axes is not None:
+        return axes
+    from matplotlib import pyplot
+
+    return pyplot.gca()
+
+
 def current_style() -> Style:
     """Return the style in which figures are now drawn."""
     return _style.get()

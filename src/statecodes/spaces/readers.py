@@ -81,13 +81,16 @@ def load_space(source: Any, **options: Any) -> Space:
     return _read(source, **options)[0]
 
 
-def warn_of_notes(space: Space, source: Any) -> None:
+def warn_of_notes(space: Space, source: Any) -> list[str]:
     """Warn of what a reading dropped or assumed, unless an earlier reading has said it."""
     said = getattr(source, "graph", None)
     earlier = said.get("statecodes", {}).get("notes", ()) if isinstance(said, dict) else ()
+    new = []
     for note in () if space is source else space.notes:
         if note not in earlier and not note.startswith("Used "):
             warnings.warn(f"{space.name}: {note}", stacklevel=3)
+            new.append(note)
+    return new
 
 
 def _read(source: Any, **options: Any) -> tuple[Space, Any]:

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from statecodes.base import Arrays, Packed, Stored
 from statecodes.errors import InputError, suggestion
 from statecodes.spaces.outcomes import Outcomes
-from statecodes.storage import load_arrays, opening, save_arrays
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -24,7 +23,6 @@ MAX_STATES = 2_000_000
 MAX_MOVES = 20_000_000
 DOOR = -1  # the `room` of a cell between two rooms
 
-_KIND, _VERSION = "state space", 2
 _ARRAYS = ("indptr", "indices", "positions", "cells", "rooms", "weights", "costs", "ending")
 _FACTS = ("directed", "name", "shape", "start", "goals", "counted", "notes", "facts")
 _OUTCOME = "outcome_"
@@ -72,12 +70,14 @@ def label_from_json(stored: Any) -> Hashable:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Space:
+class Space(Stored):
     """States and moves. Everything but `states` refers to a state by its index in that list.
 
     A move leads to another state, and each state's moves are sorted by where they lead. `weights`,
     `costs` and `ending` have an entry for each move, as `indices` has.
     """
+
+    _format = ("state space", 2)
 
     states: list[Any]
     indptr: np.ndarray  # the moves from state i lead to indices[indptr[i] : indptr[i + 1]]
@@ -201,28 +201,27 @@ class Space:
 
         return space_to_graph(self)
 
-    def save(self, path: str | Path) -> None:
+    def to_arrays(self) -> Packed:
         arrays = {key: getattr(self, key) for key in _ARRAYS if getattr(self, key) is not None}
         if self.outcomes is not None:
             arrays |= {_OUTCOME + key: array for key, array in self.outcomes.arrays().items()}
         facts = {key: getattr(self, key) for key in _FACTS}
         facts["states"] = [label_to_json(state) for state in self.states]
         facts["actions"] = label_to_json(self.actions)
-        save_arrays(path, _KIND, _VERSION, arrays, facts)
+        return arrays, facts
 
     @classmethod
-    def load(cls, path: str | Path) -> Space:
-        arrays, facts = load_arrays(path, _KIND, _VERSION)
-        with opening(path, _KIND):
-            facts["states"] = [label_from_json(state) for state in facts["states"]]
-            facts["shape"] = facts["shape"] and tuple(facts["shape"])
-            for key in ("goals", "actions", "notes"):  # version 1 has only the goals
-                facts[key] = label_from_json(facts.get(key, []))
-            if stored := [key for key in arrays if key.startswith(_OUTCOME)]:
-                columns = {key.removeprefix(_OUTCOME): arrays.pop(key) for key in stored}
-                facts["outcomes"] = Outcomes(**columns)
-            facts.update(arrays)
-            return cls(**facts)
+    def from_arrays(cls, arrays: Arrays, metadata: Mapping[str, Any]) -> Space:
+        arrays, facts = dict(arrays), dict(metadata)
+        facts["states"] = [label_from_json(state) for state in facts["states"]]
+        facts["shape"] = facts["shape"] and tuple(facts["shape"])
+        for key in ("goals", "actions", "notes"):  # version 1 has only the goals
+            facts[key] = label_from_json(facts.get(key, []))
+        if stored := [key for key in arrays if key.startswith(_OUTCOME)]:
+            columns = {key.removeprefix(_OUTCOME): arrays.pop(key) for key in stored}
+            facts["outcomes"] = Outcomes(**columns)
+        facts.update(arrays)
+        return cls(**facts)
 
 
 def as_space(graph: nx.Graph | Space) -> Space:

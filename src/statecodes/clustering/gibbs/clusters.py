@@ -22,7 +22,8 @@ from statecodes.paths.weights import PathWeights
 from statecodes.spaces.space import Space
 
 if TYPE_CHECKING:
-    from statecodes.clustering.clusterer import Clusterer, Progress
+    from statecodes.base import Progress
+    from statecodes.clustering.clusterer import Clusterer
 
 
 class Sampled(NamedTuple):

@@ -1,12 +1,12 @@
 from .candidates import Candidates as Candidates
 from .inputs import FEW_LEVELS as FEW_LEVELS
 from .inputs import N_DONORS as N_DONORS
-from .inputs import Column as Column
+from .inputs import EncodedColumn as EncodedColumn
 from .inputs import Encoder as Encoder
 from .inputs import is_text as is_text
 from .inputs import labels as labels
 from .inputs import learn_encoder as learn_encoder
-from .inputs import text_doubts as text_doubts
+from .inputs import text_warnings as text_warnings
 from .model import FittedDensity as FittedDensity
 from .model import Member as Member
 from .weights import average as average

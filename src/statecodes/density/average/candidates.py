@@ -79,7 +79,9 @@ class Candidates:
             fits = [Fitted(smooth, predicted), Fitted(*training.pilot.fit(Y))]
             if Y.shape[1] <= _MOST_OUTPUTS:
                 self._forest = forest = self._grow(X, Y, max(1, len(X) // 500))
-                self._networks = fit_networks(X, training.Y, folds, training.pilot.softener, rng)
+                self._networks = fit_networks(
+                    X, training.Y, folds, training.pilot.normal_scores, rng
+                )
                 means = np.empty_like(Y)
                 for fold in range(folds.max() + 1):
                     means[folds == fold] = self._networks.only(fold)(X[folds == fold])

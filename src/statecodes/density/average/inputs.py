@@ -13,6 +13,7 @@ from scipy.stats import rankdata
 from statecodes.density.kernels import Array, row_blocks
 from statecodes.density.preparation import Scaling
 from statecodes.errors import InputError
+from statecodes.notes import Note
 
 N_DONORS = 8
 FEW_LEVELS = 8
@@ -24,7 +25,7 @@ _PRIOR_ROWS = 3
 
 
 @dataclass(frozen=True)
-class Column:
+class EncodedColumn:
     """Numbers, or categories if it has `levels`, the commonest first. "" is a missing category.
 
     The `n_indicators` levels after the first get a column of zeros and ones. One for the first
@@ -61,7 +62,7 @@ class Column:
 class Encoder:
     """`donors` are encoded training rows. A gap is filled from those that are most like its row."""
 
-    columns: Sequence[Column]
+    columns: Sequence[EncodedColumn]
     donors: Array
 
     @property
@@ -98,7 +99,7 @@ def learn_encoder(
         if column.dtype != object:
             if (gaps := np.isnan(column)).all():
                 raise InputError(f"The input {name!r} is missing in every row.")
-            columns.append(Column(name, None, int(gaps.sum() >= _FEWEST_GAPS)))
+            columns.append(EncodedColumn(name, None, int(gaps.sum() >= _FEWEST_GAPS)))
             blocks.append(columns[-1].encode(column))
         else:
             learnt, block = _learn_categories(name, column, ranks, fold_of_row)
@@ -127,20 +128,21 @@ def is_text(column: Any) -> bool:
     return column.dtype.kind in "OSU" and any(isinstance(value, str) for value in column)
 
 
-def text_doubts(encoder: Encoder, n_rows: int) -> list[str]:
+def text_warnings(encoder: Encoder, n_rows: int) -> list[Note]:
     """Point out the columns of text that are unlikely to be meant as categories."""
-    doubts = []
+    found = []
     for column in encoder.columns:
         levels = column.levels or ()
         numbers = pd.to_numeric(pd.Series(levels, dtype=object), errors="coerce").notna().sum()
         if len(levels) > max(FEW_LEVELS, n_rows / 2) or _MOST_INDICATORS < numbers < len(levels) - (
             "" in levels
         ):
-            doubts.append(
+            message = (
                 f"The input {column.name!r} is text, and was taken as {len(levels)} categories. "
                 "If it holds numbers, convert it. If it names the rows, leave it out."
             )
-    return doubts
+            found.append(Note("text_as_categories", message))
+    return found
 
 
 def labels(column: Any) -> np.ndarray:
@@ -157,11 +159,11 @@ def labels(column: Any) -> np.ndarray:
 
 def _learn_categories(
     name: str, column: np.ndarray, ranks: Array, fold_of_row: np.ndarray
-) -> tuple[Column, Array]:
+) -> tuple[EncodedColumn, Array]:
     counts = Counter(column)
     levels = sorted(sorted(counts), key=counts.__getitem__, reverse=True)
     if len(levels) <= FEW_LEVELS:
-        learnt = Column(name, levels, len(levels) - 1)
+        learnt = EncodedColumn(name, levels, len(levels) - 1)
         return learnt, learnt.encode(column)
     codes = pd.Index(levels).get_indexer(column)
 
@@ -176,10 +178,10 @@ def _learn_categories(
         held = fold_of_row == fold
         held_out[held] = effects(~held)[codes[held]]
     common = sum(counts[level] >= _RAREST_INDICATED for level in levels[1 : 1 + _MOST_INDICATORS])
-    indicators = Column(name, levels, common)
+    indicators = EncodedColumn(name, levels, common)
     if not held_out.any():
         return indicators, indicators.encode(column)
-    learnt = Column(name, levels, common, effects(np.ones(len(codes), bool)))
+    learnt = EncodedColumn(name, levels, common, effects(np.ones(len(codes), bool)))
     return learnt, np.hstack([indicators.encode(column), held_out])
 
 

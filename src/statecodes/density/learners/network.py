@@ -27,7 +27,7 @@ class Networks:
     Called on rows, it returns the mean of the networks' means.
     """
 
-    softener: NormalScores
+    normal_scores: NormalScores
     layers: Sequence[Array]
     offset: Array
     scale: Array
@@ -48,7 +48,7 @@ class Networks:
         return replace(self, layers=[layer[net : net + 1] for layer in self.layers])
 
     def _components(self, X: Array) -> tuple[Array, Array, Array]:
-        inputs = self.softener(X[:, : len(self.softener.knots)]).T
+        inputs = self.normal_scores(X[:, : len(self.normal_scores.knots)]).T
         log_weights, means, widths = _heads(_forward(self.layers, inputs)[-1])
         scale = self.scale[:, None]
         return (
@@ -59,11 +59,15 @@ class Networks:
 
 
 def fit_networks(
-    X: Array, Y: Array, fold_of_row: np.ndarray, softener: NormalScores, rng: np.random.Generator
+    X: Array,
+    Y: Array,
+    fold_of_row: np.ndarray,
+    normal_scores: NormalScores,
+    rng: np.random.Generator,
 ) -> Networks:
     """Train by AdamW. All stop at the step where the held-out rows are most likely on average."""
     offset, scale = Y.mean(axis=0), Y.std(axis=0)
-    inputs, outputs = softener(X).astype("f4"), ((Y - offset) / scale).astype("f4")
+    inputs, outputs = normal_scores(X).astype("f4"), ((Y - offset) / scale).astype("f4")
     folds = range(fold_of_row.max() + 1)
     kept = [np.flatnonzero(fold_of_row != fold) for fold in folds]
     held = [np.flatnonzero(fold_of_row == fold)[:800] for fold in folds]
@@ -100,7 +104,7 @@ def fit_networks(
             best, best_loss, waited = smoothed.copy(), loss, 0
         if waited >= _PATIENCE:
             break
-    return Networks(softener, _views(best.astype(float), shapes), offset, scale)
+    return Networks(normal_scores, _views(best.astype(float), shapes), offset, scale)
 
 
 def log_likelihoods(top: Array, outputs: Array) -> Array:

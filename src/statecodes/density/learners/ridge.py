@@ -39,14 +39,14 @@ class NormalScores:
 class Additive:
     """A sum of a line and a gentle curve in each input. Only `curved` columns bend."""
 
-    softener: NormalScores
+    normal_scores: NormalScores
     curved: np.ndarray
     origin: Array
     coefficients: Array
     intercept: Array
 
     def __call__(self, X: Array) -> Array:
-        terms = _terms(X[:, : len(self.softener.knots)], self.softener, self.curved)
+        terms = _terms(X[:, : len(self.normal_scores.knots)], self.normal_scores, self.curved)
         return (terms - self.origin) @ self.coefficients + self.intercept
 
 
@@ -54,9 +54,9 @@ class RidgeFolds:
     """Ridge regressions of any target on the same inputs, with the penalty cross-validated."""
 
     def __init__(self, X: Array, fold_of_row: np.ndarray) -> None:
-        self.softener = NormalScores.learn(X)
+        self.normal_scores = NormalScores.learn(X)
         self._curved = np.flatnonzero(~_is_binary(X))[:_MOST_CURVED]
-        terms = _terms(X, self.softener, self._curved)
+        terms = _terms(X, self.normal_scores, self._curved)
         self._origin = terms.mean(axis=0)
         self._terms = terms - self._origin
         self._folds = []
@@ -80,7 +80,9 @@ class RidgeFolds:
             columns.append(np.linalg.solve(gram + penalty * np.eye(len(gram)), moments))
             predicted.append(held_out)
         coefficients = np.column_stack(columns)
-        model = Additive(self.softener, self._curved, self._origin, coefficients, Y.mean(axis=0))
+        model = Additive(
+            self.normal_scores, self._curved, self._origin, coefficients, Y.mean(axis=0)
+        )
         return model, np.column_stack(predicted)
 
     def _choose(self, y: Array) -> tuple[Array, float]:
@@ -98,8 +100,8 @@ def _is_binary(X: Array) -> np.ndarray:
     return np.all((X.min(axis=0) == X) | (X.max(axis=0) == X), axis=0)
 
 
-def _terms(X: Array, softener: NormalScores, curved: np.ndarray) -> Array:
+def _terms(X: Array, normal_scores: NormalScores, curved: np.ndarray) -> Array:
     """The curves are small, so the penalty holds them back more than the lines."""
-    soft = softener(X)
+    soft = normal_scores(X)
     bends = [np.tanh(1.5 * (soft[:, curved] - knot)) / 3 for knot in (-1, 0, 1)]
     return np.hstack([soft, X[:, curved] / 2, *bends])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from statecodes.base import Progress, silent
 from statecodes.density.average import FittedDensity, Member
 from statecodes.density.ekde import NeighbourTuner, width_ignoring_inputs
 from statecodes.density.grassmann import Ascent, nearest_to_axes
@@ -37,13 +38,16 @@ def width_grid(smallest: float, largest: float, ratio: float = _WIDTH_RATIO) -> 
     return (smallest * ratio ** np.arange(count)).tolist()
 
 
-def discreteness(values: Array) -> str | None:
-    """Say why an output looks discrete, or return None if it does not."""
+def discreteness(values: Array, support: Support | None = None) -> str | None:
+    """Say why an output looks discrete, or return None. With `support`, the values are latent."""
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) <= min(20, len(values) / 3):
         return f"takes only {len(distinct)} distinct values"
     if counts.max() >= max(5, len(values) / 5):
-        return f"equals {distinct[counts.argmax()]:g} in {counts.max()} of {len(values)} rows"
+        commonest = (support.values(distinct) if support else distinct)[counts.argmax()]
+        # The way back from the latent scale leaves a rounding error where the value is 0.
+        commonest *= abs(commonest) > 1e-12 * abs(support.warp.origin if support else 0)
+        return f"equals {commonest + 0.0:.10g} in {counts.max()} of {len(values)} rows"
     return None
 
 
@@ -120,6 +124,7 @@ class TrainingSet:
         n_starts: int,
         max_iterations: int = 20,
         optimiser: str = "lbfgs",
+        progress: Progress = silent,
     ) -> Reduction:
         """Try each dimension until the held-out score stops improving.
 
@@ -132,7 +137,9 @@ class TrainingSet:
         X = X @ span.T
         folds = self.folds_of(X, Y)
         searched, levels, losses = [], [], []
-        for level in search.climb(folds, sorted({min(d, len(span)) for d in dimensions})):
+        dimensions = sorted({min(d, len(span)) for d in dimensions})
+        progress("Directions", 0, len(dimensions) + 1)
+        for level in search.climb(folds, dimensions):
             searched.append(level)
             choice = level.choice
             if criterion != "sce":
@@ -140,10 +147,12 @@ class TrainingSet:
             levels.append(Level([W @ span for W in level.subspaces], choice))
             losses.append(held_out_crps(X, Y, self.fold_of_row[: len(X)], level.subspaces))
             charged = np.array(losses) * (1 + _PRICE) ** np.arange(len(losses))
+            progress("Directions", len(levels), len(dimensions) + 1)
             if has_stalled(charged.tolist(), _PATIENCE):
                 break
         best = searched[int(charged.argmin())]
         ascent = search.conclude(Sample(X, Y, self.n_search_centres), best)
+        progress("Directions", len(dimensions) + 1, len(dimensions) + 1)
         return Reduction(
             levels,
             ascent._replace(W=ascent.W @ span),

@@ -12,7 +12,7 @@ from scipy.linalg import eigh
 
 from statecodes.control.controller import Controller
 
-Steps = dict[str, np.ndarray]  # the arguments of `Controller.fit`
+Steps = dict[str, Any]  # the arguments of `Controller.fit`
 Policy = Callable[[np.ndarray], Any]
 
 _SCE_ROWS = 2_000

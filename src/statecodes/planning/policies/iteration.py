@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 
 from statecodes.compiling import compiled
+from statecodes.notes import Note
 from statecodes.planning.policies.choices import NONE, Choices
 
 SMALLEST = 1e-280  # values below this have lost their precision
@@ -44,7 +45,9 @@ def optimise(
         if change <= settled or (round_number and not risen.any()):
             return values, policy
         values = _evaluate(choices, policy, values, floor)
-    warnings.warn("The values had not settled when the solver stopped.", stacklevel=1)
+    warnings.warn(
+        Note("unsettled", "The values had not settled when the solver stopped."), stacklevel=1
+    )
     return values, policy
 
 

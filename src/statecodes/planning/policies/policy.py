@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from statecodes.base import Arrays, Packed, Stored, nested, part
 from statecodes.errors import InputError
+from statecodes.notes import Note, kinds_of, with_kinds
 from statecodes.planning.policies.choices import NONE
 from statecodes.planning.policies.objectives import (
     Solution,
@@ -26,8 +28,10 @@ from statecodes.spaces.space import Space
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_NO_REWARD = Note("no_reward", "Every reward is 0, so no action is better than another.")
 
-class Policy:
+
+class Policy(Stored):
     """The best action in each state, and its value. `solve` makes one.
 
     Attributes
@@ -41,24 +45,56 @@ class Policy:
     cautions : where a goal cannot be reached or a value is unbounded, in sentences.
     """
 
+    _format = ("policy", 1)
+
     def __init__(self, space: Space, goals: list[int] | None, discount: float) -> None:
-        self._space, self._table = space, outcome_table(space)
-        self._is_goal = np.zeros(len(space), dtype=bool)
-        self._is_goal[goals or list(space.goals)] = True
-        self.states, self.discount = space.states, discount
-        self.goals = [space.states[goal] for goal in np.flatnonzero(self._is_goal)]
+        self._pose(space, goals or list(space.goals), discount)
         reward = None if goals else _net_reward(space, self._table)
         self.objective = "goals" if reward is None else "reward"
-        if reward is None:
-            self._solution = reach_goals(self._table, self._is_goal, discount)
-        else:
-            self._solution = most_reward(self._table, len(space), reward, discount)
-        self.values = self._solution.values + 0.0  # which turns -0 into 0
         self.notes = _assumptions(space, self._table, self.objective)
         if reward is None:
+            self._solution = reach_goals(self._table, self._is_goal, discount)
             self.cautions = _goal_cautions(space, self._solution, self._is_goal)
         else:
+            self._solution = most_reward(self._table, len(space), reward, discount)
             self.cautions = _reward_cautions(space, self._table, self._solution, reward)
+        self.values = self._solution.values + 0.0  # which turns -0 into 0
+
+    def _pose(self, space: Space, goals: list[int], discount: float) -> None:
+        self._space, self._table = space, outcome_table(space)
+        self._is_goal = np.zeros(len(space), dtype=bool)
+        self._is_goal[goals] = True
+        self.states, self.discount = space.states, discount
+        self.goals = [space.states[goal] for goal in np.flatnonzero(self._is_goal)]
+
+    def to_arrays(self) -> Packed:
+        """Return what `save` stores, as plain arrays and JSON metadata."""
+        of_space, space = self._space.to_arrays()
+        arrays = nested("space", of_space) | {
+            "values": self.values,
+            "choices": self._solution.policy,
+            "choice_values": self._solution.choice_values,
+            "goals": np.flatnonzero(self._is_goal),
+        }
+        return arrays, {
+            "space": space,
+            "objective": self.objective,
+            "discount": self.discount,
+            "notes": [self.notes, kinds_of(self.notes)],
+            "cautions": [self.cautions, kinds_of(self.cautions)],
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, metadata: Mapping[str, Any]) -> Self:
+        """Return what `to_arrays` described."""
+        self = cls.__new__(cls)  # The stored solution stands, whatever a later solver would find.
+        space = Space.from_arrays(part("space", arrays), metadata["space"])
+        self._pose(space, arrays["goals"].tolist(), metadata["discount"])
+        self._solution = Solution(arrays["values"], arrays["choices"], arrays["choice_values"])
+        self.objective, self.values = metadata["objective"], arrays["values"]
+        self.notes = with_kinds(*metadata["notes"])
+        self.cautions = with_kinds(*metadata["cautions"])
+        return self
 
     def __repr__(self) -> str:
         return (
@@ -118,11 +154,9 @@ class Policy:
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the values, arrows, holes, start and goals, on `ax` or the current axes."""
         from statecodes.plots.policy import draw_policy
+        from statecodes.plots.style import own_or_current
 
-        if ax is None:
-            from matplotlib import pyplot
-
-            ax = pyplot.gca()
+        ax = own_or_current(ax)
         draw_policy(ax, self._space, self)
         return ax
 
@@ -177,74 +211,92 @@ def _net_reward(space: Space, table: Outcomes) -> np.ndarray | None:
     )
 
 
-def _assumptions(space: Space, table: Outcomes, objective: str) -> list[str]:
+def _assumptions(space: Space, table: Outcomes, objective: str) -> list[Note]:
     notes = []
     if not space.actions and space.weights is not None:
         notes.append(
-            "The source names no actions, so each move is taken to be a free choice that always "
-            "succeeds, however rare it is."
+            Note(
+                "free_moves",
+                "The source names no actions, so each move is taken to be a free choice that "
+                "always succeeds, however rare it is.",
+            )
         )
     if objective == "goals" and table.reward is not None and table.reward.any():
-        notes.append("The rewards are left out, because goals were given.")
+        notes.append(
+            Note("rewards_left_out", "The rewards are left out, because goals were given.")
+        )
     if objective == "reward" and table.cost is not None:
-        notes.append("Each move's cost counts as a negative reward.")
+        notes.append(Note("cost_as_reward", "Each move's cost counts as a negative reward."))
     return notes
 
 
-def _goal_cautions(space: Space, solution: Solution, is_goal: np.ndarray) -> list[str]:
+def _goal_cautions(space: Space, solution: Solution, is_goal: np.ndarray) -> list[Note]:
     acting = solution.policy != NONE
     # A hole is plainly the end, and needs no caution.
     cautions = _about(
-        space, ~acting & ~is_goal & ~space.terminal, "No goal can be reached from {}."
+        space, ~acting & ~is_goal & ~space.terminal, "no_route", "No goal can be reached from {}."
     )
     cautions += _about(
         space,
         acting & np.isinf(solution.values),
+        "unsure_goal",
         "No policy is sure to reach a goal from {}, so without a discount the cost is unbounded. "
         "There the policy makes the chance of a goal as high as it can be.",
     )
     if solution.too_far and space.actions:
         cautions.append(
-            f"The discount leaves nothing of the goal at {solution.too_far:,} far states, whose "
-            "actions follow the shortest route and may not be the best. Use a discount nearer 1."
+            Note(
+                "far_goal",
+                f"The discount leaves nothing of the goal at {solution.too_far:,} far states, "
+                "whose actions follow the shortest route and may not be the best. Use a discount "
+                "nearer 1.",
+            )
         )
     return cautions
 
 
 def _reward_cautions(
     space: Space, table: Outcomes, solution: Solution, reward: np.ndarray
-) -> list[str]:
+) -> list[Note]:
     values, advice = solution.values, " No action is best there. Use a discount below 1."
     entered = np.bincount(table.next_state[~table.terminated], minlength=len(space)) > 0
     unknown = entered & (np.bincount(table.state, minlength=len(space)) == 0)
     unknown[list(space.goals)] = False
     return [
-        *([] if reward.any() else ["Every reward is 0, so no action is better than another."]),
-        *_about(space, values == np.inf, "The value is unbounded at {}: a loop pays." + advice),
+        *([] if reward.any() else [_NO_REWARD]),
+        *_about(
+            space,
+            values == np.inf,
+            "endless_gain",
+            "The value is unbounded at {}: a loop pays." + advice,
+        ),
         *_about(
             space,
             values == -np.inf,
+            "endless_loss",
             "The value is unbounded below, or has no limit, at {}: losses may never end." + advice,
         ),
         *_about(
             space,
             np.isnan(values),
+            "undefined_value",
             "The value is undefined at {}: an endless gain risks an endless loss." + advice,
         ),
         *_about(
             space,
             unknown,
+            "dead_end",
             "No action is known at {}, though no move there is marked as terminated. "
             "Episodes are taken to end there, with the value 0.",
         ),
     ]
 
 
-def _about(space: Space, chosen: np.ndarray, sentence: str) -> list[str]:
+def _about(space: Space, chosen: np.ndarray, kind: str, sentence: str) -> list[Note]:
     """Return the sentence about the chosen states, or nothing if there are none."""
     if not chosen.any():
         return []
     states = np.flatnonzero(chosen)
     names = ", ".join(repr(space.names[state]) for state in states[:3])
     names += ", ..." * (len(states) > 3)
-    return [sentence.format(f"{len(states):,} of the {len(space):,} states ({names})")]
+    return [Note(kind, sentence.format(f"{len(states):,} of the {len(space):,} states ({names})"))]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from statecodes.errors import InputError
+from statecodes.notes import Note
 from statecodes.planning.routes.cheapest import Guide, Searcher
 from statecodes.planning.routes.gates import Gates
 from statecodes.planning.routes.hierarchy import Hierarchy
@@ -255,15 +256,16 @@ class Planner:
         return named
 
 
-def uncertainty(route: Route) -> str | None:
+def uncertainty(route: Route) -> Note | None:
     """Say how unlikely the route's actions are to produce it, unless they are sure to."""
     unsure = [chance for chance in route.chances or [] if chance < 1 - 1e-9]
     if not unsure:
         return None
-    return (
+    return Note(
+        "uncertain_moves",
         f"{len(unsure):,} of the route's {route.length:,} moves are uncertain, and its actions "
         f"follow it with a chance of only {prod(unsure):.3g}. `solve` gives the best action in "
-        "every state."
+        "every state.",
     )
 
 

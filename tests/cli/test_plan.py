@@ -31,7 +31,7 @@ def test_a_route_joins_the_marked_start_and_goal(plan, tmp_path, planner):
 
 
 def test_several_goals_make_a_tour(plan, tmp_path):
-    assert plan("--goal", "0,6", "--goal", "3,0")[1].splitlines()[1].startswith("tour:")
+    assert plan("--goal", "0,6", "--goal", "3,0")[1].splitlines()[2].startswith("tour:")
     assert {(0, 6), (3, 0)} <= set(cells_walked(tmp_path / "out"))
 
 

@@ -41,9 +41,7 @@ Paths = Annotated[
 ]
 Resolution = Annotated[float, Option(help="From 0.1 to 10. Higher gives more, smaller clusters.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
-Force = Annotated[
-    bool, Option("--force", help="Replace files in --out that this command did not write.")
-]
+Force = Annotated[bool, Option("--force", help="Replace files in --out that you wrote or changed.")]
 
 
 def _column(flag: str, description: str, several: bool = False) -> Any:
@@ -89,6 +87,13 @@ _READING_FLAGS: dict[str, tuple[Any, Any]] = {
         Annotated[
             list[str] | None,
             Option(metavar="SYMBOL=COST...", help="On a map, the cost of entering such a cell."),
+        ],
+        None,
+    ),
+    "axes": (
+        Annotated[
+            str | None,
+            Option(metavar="ORDER", help="An array's axes, such as action,state,next_state."),
         ],
         None,
     ),

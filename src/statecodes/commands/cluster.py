@@ -14,7 +14,7 @@ from statecodes.clustering.clusterer import NO_STRUCTURE, Clusterer
 from statecodes.clustering.summaries import UNREACHABLE, crossings, rank_descending
 from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import space_lines, space_reading
-from statecodes.commands.state_tables import DECIMALS, cell_columns, write_columns
+from statecodes.commands.state_tables import DECIMALS, cell_columns, cell_lines, write_columns
 from statecodes.errors import InputError
 from statecodes.spaces.readers import load_space
 from statecodes.spaces.space import Space, state_name
@@ -69,7 +69,8 @@ def cluster_file(
         )
     fit = Clusterer(random_state=seed, **settings)
     fit._resolve(space)
-    say("\n".join(space_lines(space_reading(space))))
+    cells = cell_lines(space, settings.get("start"), settings.get("goals") or [])
+    say("\n".join(space_lines(space_reading(space)) + cells))
     fit.fit(space, progress=progress)
     if progress:
         progress("Ranking sub-goals", 0, 1)

@@ -17,7 +17,7 @@ from statecodes.commands.outputs import Outputs, plan_summary
 from statecodes.commands.partition_file import read_partition
 from statecodes.commands.reading import space_lines, space_reading
 from statecodes.commands.route_request import Request, resolve_request
-from statecodes.commands.state_tables import cell_columns, write_columns
+from statecodes.commands.state_tables import cell_columns, cell_lines, write_columns
 from statecodes.errors import InputError
 from statecodes.planning.registry import PLANNERS
 from statecodes.planning.routes import NoRouteError, Planner, Route, uncertainty
@@ -89,7 +89,7 @@ def plan_file(
     guidance = _Guidance(partition, model, by_probability, settings, progress)
 
     def introduce() -> None:
-        say("\n".join(space_lines(space_reading(space))))
+        say("\n".join(space_lines(space_reading(space)) + cell_lines(space, start, goal or [])))
 
     with outputs.writing(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* moves are uncertain")  # it is in the report

@@ -16,6 +16,7 @@ def space_reading(space: Space) -> dict[str, Any]:
         "source": space.name,
         "format": space.facts.get("format"),
         "columns": space.facts.get("columns", {}),
+        "unused": space.facts.get("unused", []),
         "states": len(space),
         "moves": len(space.indices),
         "directed": space.directed,
@@ -29,10 +30,11 @@ def space_lines(reading: Mapping[str, Any]) -> list[str]:
     form = f" as {reading['format']}" if reading["format"] else ""
     roles = [f"{role}: {', '.join(names)}" for role, names in reading["columns"].items()]
     direction = "some one-way" if reading["directed"] else "all two-way"
+    unused = f" Not used: {', '.join(reading['unused'])}." if reading.get("unused") else ""
     return [
         f"Read {reading['source']}{form}{' (' + '; '.join(roles) + ')' if roles else ''}: "
         f"{_counted(reading['states'], 'state')} and {_counted(reading['moves'], 'move')}, "
-        f"{direction}.",
+        f"{direction}.{unused}",
         *(f"Note: {note}" for note in reading["notes"]),
     ]
 

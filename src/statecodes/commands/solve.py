@@ -10,7 +10,7 @@ import numpy as np
 
 from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import space_lines, space_reading
-from statecodes.commands.state_tables import cell_columns, write_columns
+from statecodes.commands.state_tables import cell_columns, cell_lines, write_columns
 from statecodes.planning.policies import Policy, check_discount
 from statecodes.planning.sources import goal_indices
 from statecodes.spaces.readers import load_space
@@ -38,7 +38,7 @@ def solve_file(
     if start is not None:
         space = replace(space, start=space.index(start))
     wanted = goal_indices(space, goals) if goals else None
-    say("\n".join(space_lines(space_reading(space))))
+    say("\n".join(space_lines(space_reading(space)) + cell_lines(space, start, goals or [])))
     policy = Policy(space, wanted, discount)
 
     columns = _columns(space, policy)

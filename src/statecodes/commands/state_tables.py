@@ -1,6 +1,6 @@
 """Tables with a row for each state, as the commands on state spaces write them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,16 @@ def cell_columns(space: Space, states: Any = slice(None)) -> dict[str, np.ndarra
     if space.cells is None:
         return {}
     return {"row": space.cells[states, 0], "col": space.cells[states, 1]}
+
+
+def cell_lines(space: Space, start: Any, goals: Sequence[Any]) -> list[str]:
+    """Say how the cells that the user named were read, since many maps are used with x,y."""
+    named = [("start", start)] * (start is not None) + [("goal", goal) for goal in goals]
+    if space.cells is None or not named:
+        return []
+    cells = ((role, *space.cells[space.index(state)]) for role, state in named)
+    places = "; ".join(f"{role} in row {row}, column {col}" for role, row, col in cells)
+    return [f"Counted from 0 at the top left: {places}."]
 
 
 def write_columns(path: Path, columns: Mapping[str, Any]) -> None:

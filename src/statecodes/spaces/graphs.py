@@ -14,6 +14,7 @@ import networkx as nx
 import numpy as np
 
 from statecodes.errors import InputError, suggestion
+from statecodes.notes import Note
 from statecodes.spaces.building import build_space
 from statecodes.spaces.outcomes import Outcomes, merge_outcomes
 from statecodes.spaces.space import DOOR, Space, check_moves, check_size, state_name
@@ -23,10 +24,12 @@ Edge = tuple[int, int, Attributes]
 
 # The graph attribute that marks a graph made here, and holds what belongs to no edge.
 _OWN = "statecodes"
+_BOOKKEEPING = {"id", "key", "networkx_key", "each_way", "outcomes"}  # of edges
+_OF_STATES = {"pos", "x", "y", "row", "col", "room", "door", "number", "outcomes"}
 _PLAIN_NAMES = {
     "count": ("count",),
     "probability": ("probability",),
-    "cost": ("cost", "length"),
+    "cost": ("cost", "length", "distance"),
     "reward": ("reward",),
 }
 
@@ -112,8 +115,9 @@ def graph_to_space(
 ) -> Space:
     """Return any networkx graph as a `Space`.
 
-    The edge attributes `count`, `probability`, `cost`, `length`, `reward`, `action` and
+    The edge attributes `count`, `probability`, `cost`, `length`, `distance`, `reward`, `action` and
     `terminated` are used. `weight` names another to use as counts, and `cost` another as costs.
+    A note names the other attributes of the edges, and `facts["unused"]` those of the nodes.
     """
     name = name or str(graph.graph.get("name") or "the graph")
     check_size(len(graph), name)
@@ -140,11 +144,6 @@ def graph_to_space(
             notes.append(f"Moves without a {key} were given {values[added][0]:g}.")
         elif not own:
             notes.append(f"Used the edge attribute {key!r} as each move's {role}.")
-    if "weight" in present and "weight" not in used.values() and not unweighted:
-        notes.append(
-            "Left out the edge attribute 'weight', which could be a strength or a cost. Use it "
-            "with --weight weight or --cost weight (in Python, read_space's weight= or cost=)."
-        )
     if "terminated" in present:
         flags = (edge.get("terminated") for *_, edge in edges)
         columns["terminated"] = [str(flag).lower() in ("true", "1", "1.0") for flag in flags]
@@ -154,6 +153,8 @@ def graph_to_space(
         labels: dict[Hashable, int] = {}
         columns["action"] = [labels.setdefault(edge["action"], len(labels)) for *_, edge in edges]
         columns["actions"] = list(labels)
+    if not unweighted:
+        notes += _left_out(present - {*used.values(), *_BOOKKEEPING, *columns.keys() - used})
     # The probabilities of a graph made here leave out staying in place, and need not sum to 1.
     shares = (
         bool(own)
@@ -174,12 +175,36 @@ def graph_to_space(
         place=place,
         name=name,
         notes=notes,
-        facts=own["facts"] if own else {},
+        facts=own["facts"] if own else _unused_of_nodes(graph),
         **_details(graph, index),
     )
     if shares:
         space = replace(space, counted=False)
     return _with_outcomes(space, graph, edges, own["actions"]) if own else space
+
+
+def _left_out(keys: set[Any]) -> list[Note]:
+    if not keys:
+        return []
+    names = sorted(map(str, keys))
+    example = "weight" if "weight" in names else "NAME"
+    text = (
+        f"Left out the edge attribute{'s' * (len(names) > 1)} {', '.join(map(repr, names))}. For "
+        f"strengths or costs, give --weight {example} or --cost {example} (in Python, "
+        "read_space's weight= or cost=)."
+    )
+    return [Note("unused", text)]
+
+
+def _unused_of_nodes(graph: nx.Graph) -> dict[str, list[str]]:
+    """An attribute that only repeats the state's name is not lost."""
+    keys = {
+        str(key)
+        for state, node in graph.nodes.items()
+        for key, value in node.items()
+        if key not in _OF_STATES and value is not None and str(value) != str(state)
+    }
+    return {"unused": sorted(keys)} if keys else {}
 
 
 def _directed_edges(graph: nx.Graph, index: dict[Hashable, int]) -> Iterator[Edge]:

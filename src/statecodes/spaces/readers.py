@@ -34,6 +34,7 @@ def read_space(
     columns: Mapping[str, str | Sequence[str]] | None = None,
     terrain: Mapping[str, float] | None = None,
     sheet: str | None = None,
+    axes: str | None = None,
 ) -> nx.Graph:
     """Return a state space as a networkx graph, with counts, costs and actions on its edges.
 
@@ -55,6 +56,7 @@ def read_space(
         and `time`, and `action`, `reward` and `terminated`.
     terrain : on a map, the cost of entering a cell, by its symbol.
     sheet : the sheet of a workbook.
+    axes : the order of an array's axes, such as "action,state,next_state".
 
     Examples
     --------

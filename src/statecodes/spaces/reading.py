@@ -29,6 +29,7 @@ class Reading:
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     terrain: Mapping[str, float] = field(default_factory=dict)
     sheet: str | None = None
+    axes: str | None = None
     notes: list[str] = field(default_factory=list)
 
     def fault(self, cause: str, line: int | None = None) -> InputError:
@@ -41,6 +42,8 @@ class Reading:
         if format not in MAP_FORMATS and (self.neighbours != 4 or self.terrain):
             option = "terrain" if self.terrain else "neighbours"
             raise self.fault(f"lists its own moves, and {option} applies only to maps.")
+        if self.axes and format != "matrix":
+            raise self.fault(f"is in the format {format}, and axes applies only to arrays.")
         if format not in ROW_FORMATS and self.columns:
             raise self.fault(f"is in the format {format}, which has no columns to name.")
         if format in _WITHOUT_NUMBERS and (self.weight or self.cost):

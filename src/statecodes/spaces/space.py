@@ -228,7 +228,7 @@ def as_space(graph: nx.Graph | Space) -> Space:
     """Return any networkx graph as a `Space`.
 
     A policy picks another state to move to, so self-loops are no moves, and repeated edges are one.
-    The edge attributes `count`, `probability`, `cost`, `length`, `reward`, `action` and
+    The edge attributes `count`, `probability`, `cost`, `length`, `distance`, `reward`, `action` and
     `terminated` are used. A bare `weight` could be a strength or a cost, and is left out.
     """
     if isinstance(graph, Space):

@@ -19,6 +19,7 @@ class Reading(Section):
     unweighted: bool = False
     columns: dict[str, OneOrMore] | None = None
     sheet: str | None = None
+    axes: str | None = None
 
     def reading(self) -> dict[str, Any]:
         """Return those that are not at their defaults."""

@@ -11,12 +11,15 @@ from xml.etree import ElementTree
 import networkx as nx
 
 from statecodes.errors import InputError
+from statecodes.notes import Note
 from statecodes.spaces.graphs import graph_to_space
 from statecodes.spaces.reading import Reading
 from statecodes.spaces.space import MAX_STATES, Space, check_size
 
 _GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
-_GRAPHML_TYPES = ("boolean", "int", "integer", "long", "float", "double", "string")
+_TYPES = ("boolean", "int", "integer", "long", "float", "double", "string")
+_GEXF = "{http://www.gexf.net/1.2draft}"
+_GEXF_VIZ = "{http://www.gexf.net/1.2draft/viz}"
 _FAULTS = (
     *(AttributeError, IndexError, KeyError, RecursionError, TypeError, ValueError),
     *(ElementTree.ParseError, nx.NetworkXError),
@@ -50,6 +53,9 @@ def parse_graph(content: Any, format: str, reading: Reading) -> nx.Graph:
         raise
     except _FAULTS as error:
         raise reading.fault(f"not valid {title} ({' '.join(str(error).split())}).") from None
+    defaults = graph.graph.pop("edge_default", {})
+    for *_, edge in graph.edges(data=True) if defaults and isinstance(defaults, dict) else ():
+        edge.update({**defaults, **edge})
     for node in graph.nodes.values():
         viz = node.get("viz")
         for holder in (node, node.get("graphics"), isinstance(viz, dict) and viz.get("position")):
@@ -61,20 +67,40 @@ def parse_graph(content: Any, format: str, reading: Reading) -> nx.Graph:
 def _relabelled(graph: nx.Graph) -> nx.Graph:
     """Name the states by their labels or names, if each has its own."""
     for key in ("label", "name"):
-        labels = {state: str(label) for state, label in nx.get_node_attributes(graph, key).items()}
+        labels = {state: str(label) for state, label in graph.nodes(data=key) if label is not None}
         if len(set(labels.values())) == len(graph):
             return nx.relabel_nodes(graph, labels)
     return graph
 
 
+def _put_edges(parent: ElementTree.Element, edges: list[tuple[ElementTree.Element, bool]]) -> bool:
+    """Add edges, each one-way or not, as networkx needs them. Return whether all are now one-way.
+
+    It reads no mixed graph, and of parallel edges that share an id it keeps the last.
+    """
+    one_way = any(directed for _, directed in edges)
+    for edge, directed in edges:
+        ends = edge.attrib["source"], edge.attrib["target"]
+        for source, target in {ends: 0, ends[::-1]: 0} if one_way and not directed else [ends]:
+            named = {"source": source, "target": target, "id": str(len(parent))}
+            ElementTree.SubElement(parent, edge.tag, edge.attrib | named).extend(edge)
+    return one_way
+
+
 def _graphml(text: str, reading: Reading) -> nx.Graph:
     """networkx reads neither nested nor mixed graphs, so it is given one flat graph."""
     root = ElementTree.fromstring(text.strip())
+    if (kind := root.tag.rpartition("}")[2]) != "graphml":
+        known = {"osm": "OpenStreetMap's XML", "svg": "an SVG drawing", "graph": "XGMML"}
+        name = known.get(kind, f"XML of the kind <{kind}>")
+        raise reading.fault(f"is {name}, which is not read. Of XML, GraphML and GEXF are.")
     for element in root.iter():
         element.tag = element.tag if element.tag[0] == "{" else _GRAPHML + element.tag
     for key in root.iter(_GRAPHML + "key"):
-        if key.get("attr.type", "string") not in _GRAPHML_TYPES:
+        if key.get("attr.type", "string") not in _TYPES:
             key.set("attr.type", "string")
+        if key.get("for", "all") == "all":
+            key.set("for", "edge")  # or networkx loses its default
         key.set("attr.name", key.get("attr.name", key.get("id", "")))
     graphs = root.findall(_GRAPHML + "graph")
     if len(graphs) != 1:
@@ -99,27 +125,43 @@ def _graphml(text: str, reading: Reading) -> nx.Graph:
         )
     kept = [node for node in nodes if node not in groups or node.get("id") in joined]
     top[:] = [*(part for part in top if not part.tag.endswith(("}node", "}edge"))), *kept]
-    top.extend(edge for edge, _ in edges)
-    one_way = any(directed for _, directed in edges)
-    top.set("edgedefault", "directed" if one_way else "undirected")
-    for edge in [edge for edge, directed in edges if one_way and not directed]:
-        ends = {"source": edge.attrib["target"], "target": edge.attrib["source"]}
-        ElementTree.SubElement(top, edge.tag, ends).extend(edge)
-    graph = nx.read_graphml(io.BytesIO(ElementTree.tostring(root)))
-    for *_, edge in graph.edges(data=True):
-        edge.update({**graph.graph.get("edge_default", {}), **edge})
+    top.set("edgedefault", "directed" if _put_edges(top, edges) else "undirected")
+    graph = nx.read_graphml(io.BytesIO(ElementTree.tostring(root)), force_multigraph=True)
     return _relabelled(graph) if all(re.fullmatch(r"n\d+(::n\d+)*", s) for s in graph) else graph
 
 
 def _gexf(text: str, reading: Reading) -> nx.Graph:
+    """networkx knows few of the namespaces, types and forms of time that Gephi writes."""
     root = ElementTree.fromstring(text.strip())
-    return _relabelled(nx.read_gexf(io.BytesIO(ElementTree.tostring(root))))
+    for element in root.iter():
+        namespace, _, tag = element.tag.rpartition("}")
+        element.tag = (_GEXF_VIZ if "viz" in namespace else _GEXF) + tag
+        if tag == "attribute" and element.get("type") not in set(_TYPES) - {"int"}:
+            element.set("type", "string")
+    for top in root.findall(_GEXF + "graph"):
+        if top.get("mode") == "dynamic":
+            reading.notes.append(Note("unused", "Left out the times: every edge is always there."))
+        default, edges = top.get("defaultedgetype"), []
+        for part in top.findall(_GEXF + "edges"):
+            edges += [(edge, edge.attrib.pop("type", default) == "directed") for edge in part]
+            top.remove(part)
+        one_way = _put_edges(ElementTree.SubElement(top, _GEXF + "edges"), edges)
+        top.attrib = {"defaultedgetype": "directed" * one_way, "timeformat": "string"}
+    graph = nx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
+    weighted = any("weight" in edge for *_, edge in graph.edges(data=True))
+    if weighted or "weight" in (reading.weight, reading.cost):
+        graph.graph["edge_default"].setdefault("weight", 1.0)  # which Gephi does not write out
+    return _relabelled(graph)
 
 
 def _gml(text: str, reading: Reading) -> nx.Graph:
     # Published files often repeat an edge without declaring a multigraph.
     text = re.sub(
         r"\bgraph\s*\[", r"\g<0> multigraph 1 ", re.sub(r"\bmultigraph\s+\d", "", text), count=1
+    )
+    # networkx would read 1e-05, which igraph writes, as the number 1 and an attribute e.
+    text = re.sub(
+        r'"[^"]*"|(?<![\w.])(\d+)(?=[eE][-+]?\d)', lambda at: at[0] + ".0" * bool(at[1]), text
     )
     return _relabelled(nx.parse_gml(text, label=None))
 
@@ -133,7 +175,9 @@ def _node_link(data: Any, reading: Reading) -> nx.Graph:
             if named and str(link[end]) not in named:
                 raise reading.fault(f"an edge names the node {link[end]!r}, which is not listed.")
     one_way = data.get("directed", bool(reading.directed))
-    graph = nx.node_link_graph({**data, "directed": one_way, "multigraph": True}, edges=key)
+    links = [{**link, "key": number} for number, link in enumerate(links)]  # keys may repeat
+    data = {**data, "directed": one_way, "multigraph": True, key: links}
+    graph = nx.node_link_graph(data, edges=key)
     if len(graph) != len(nodes):
         raise reading.fault("its edges do not name the nodes as the list of nodes does.")
     return graph if named else _relabelled(graph)

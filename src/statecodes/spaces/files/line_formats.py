@@ -5,10 +5,12 @@ networkx has no DIMACS reader, and its Pajek reader loses edges of files that ha
 
 import re
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
+from statecodes.notes import Note
 from statecodes.spaces.grids import Line, map_lines
 from statecodes.spaces.reading import Reading
 from statecodes.spaces.space import Space, check_moves, check_size
@@ -46,6 +48,9 @@ def _counted(text: str, reading: Reading) -> Space:
     for (number, _), pair in zip(lines[1:], pairs, strict=False):
         if max(pair) >= count + first:
             raise reading.fault(f"states are numbered from {first} to {count + first - 1}.", number)
+    if lines[edges + 1 :]:
+        text = f"Left out what follows the edges, from line {lines[edges + 1][0]}."
+        reading.notes.append(Note("unused", text))
     origin, target = np.reshape(pairs, (-1, 2)).T - first
     return reading.build("counted", range(first, count + first), origin, target, one_way=False)
 
@@ -127,19 +132,21 @@ def _dimacs(text: str, reading: Reading) -> Space:
 
 
 def _pajek(text: str, reading: Reading) -> Space:
-    edges, section, row = None, "", 0
+    edges, section, row, first_mode = None, "", 0, 0
+    described = False
     labels: dict[int, str] = {}
     places: dict[int, list[float]] = {}
-    for number, line in filled_lines(text, ("%", "#")):
+    lines = filled_lines(text, ("%", "#"))
+    for position, (number, line) in enumerate(lines):
         words = [quoted or bare for quoted, bare in _WORD.findall(line)]
         if line.lstrip().startswith("*"):
             section, row = words[0][1:].lower(), 0
-            if (
-                section == "vertices"
-                and not edges
-                and re.fullmatch(r"\d{1,18}", "".join(words[1:2]))
-            ):
-                edges = _Edges(reading, int(words[1]))
+            if section == "vertices" and not edges:
+                sizes = [int(word[:18]) for word in takewhile(str.isdecimal, words[1:3])]
+                # Infomap leaves the count out. A second one is that of a two-mode network's rows.
+                listed = takewhile(lambda x: x[1].lstrip()[0] != "*", lines[position + 1 :])
+                edges = _Edges(reading, sizes[0] if sizes else len(list(listed)))
+                first_mode = sum(sizes[1:])
             elif not re.fullmatch("network|(edges|arcs|links)(list)?|matrix", section):
                 raise reading.fault(f"the section {line[:40]!r} is not read.", number)
         elif edges is None:
@@ -152,17 +159,20 @@ def _pajek(text: str, reading: Reading) -> Space:
                 places[int(words[0])] = [float(words[2]), -float(words[3])]
         elif section == "matrix":
             row += 1
-            for col, value in enumerate(words, start=1):
+            for col, value in enumerate(words, start=first_mode + 1):
                 if value.strip("0."):
-                    edges.add(number, str(row), str(col), value, True)
+                    edges.add(number, str(row), str(col), value, not first_mode)
         elif section.endswith("list"):
             for other in words[1:]:
                 edges.add(number, words[0], other, "1", section == "arcslist")
         else:
             value = words[2] if words[2:] and not words[2].isalpha() else "1"
             edges.add(number, words[0], "".join(words[1:2]), value, section == "arcs")
+            described = described or any(map(str.isalpha, words[2:]))
     if edges is None:
         raise reading.fault("expected '*Vertices N' first.")
+    if described:
+        reading.notes.append(Note("unused", "Left out the edges' labels and styles."))
     numbers = range(1, edges.size + 1)
     states = [labels.get(number, str(number)) for number in numbers]
     if len(set(states)) < len(states):

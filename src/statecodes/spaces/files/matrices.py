@@ -1,4 +1,4 @@
-"""Transition and adjacency matrices, and arrays T[state, action, next state]."""
+"""Transition and adjacency matrices, and the files that hold arrays."""
 
 import io
 import re
@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from statecodes.notes import Note
+from statecodes.spaces.files.decision_arrays import ENTRIES, ROUNDING, decision_space, stated_axes
 from statecodes.spaces.reading import Reading
 from statecodes.spaces.space import Space, check_moves, check_size
 
-ENTRIES = "entries"  # what --cost and --weight call a matrix's numbers
-
 _MOST_BYTES = 2 * 10**9
-_ROUNDING = 0.03
 
 
 def load_numpy(content: bytes, reading: Reading) -> Any:
-    """Return the array of a .npy or .npz file, SciPy's sparse matrix, or the pair (T, R)."""
+    """Return the array of a .npy, .npz or .mat file, a sparse matrix, or the pair (T, R)."""
+    if content.startswith(b"MATLAB"):
+        return chosen_arrays(_load_matlab(content, reading), reading)
     try:
         if content.startswith(b"\x93NUMPY"):
             return np.load(io.BytesIO(content))
@@ -32,13 +33,30 @@ def load_numpy(content: bytes, reading: Reading) -> Any:
     except (EOFError, KeyError, MemoryError, OSError, ValueError, zipfile.BadZipFile) as error:
         cause = "it holds pickled Python objects" if "pickle" in str(error) else error
         raise reading.fault(f"cannot be read as NumPy arrays ({cause}).") from None
-    if len(arrays) == 1:
-        return arrays.popitem()[1]
-    if arrays.keys() in ({"T", "R"}, {"P", "R"}):
-        return arrays.get("T", arrays.get("P")), arrays["R"]
-    raise reading.fault(
-        f"holds the arrays {', '.join(arrays)}. Save one matrix alone, or the two arrays T and R."
-    )
+    return chosen_arrays(arrays, reading)
+
+
+def _load_matlab(content: bytes, reading: Reading) -> dict[str, Any]:
+    from scipy.io import loadmat
+
+    try:
+        return {k: v for k, v in loadmat(io.BytesIO(content)).items() if not k.startswith("__")}
+    except Exception as error:  # SciPy's reader has no one kind for a damaged file
+        raise reading.fault(
+            f"cannot be read as a MATLAB file ({error}). Save it with the option -v7."
+        ) from None
+
+
+def chosen_arrays(arrays: dict[str, Any], reading: Reading) -> Any:
+    """Return the only array of a file, or else its transitions T or P, with any rewards R."""
+    names = list(arrays) if len(arrays) == 1 else [name for name in "TP" if name in arrays]
+    if len(names) != 1:
+        raise reading.fault(
+            f"holds the arrays {', '.join(arrays)}. Save one matrix alone, or the arrays T and R."
+        )
+    if others := [name for name in arrays if name not in (*names, "R")]:
+        reading.notes.append(Note("unused", f"Left out the arrays {', '.join(others)}."))
+    return (arrays[names[0]], arrays["R"]) if "R" in arrays.keys() - names else arrays[names[0]]
 
 
 def matrix_market(text: str, reading: Reading) -> Space:
@@ -59,17 +77,19 @@ def matrix_market(text: str, reading: Reading) -> Space:
 def sums_to_one(matrix: Any, axis: int = 1) -> np.ndarray:
     """Return, for each row that has any entry, whether it sums to 1 but for rounding."""
     totals = np.asarray(matrix.sum(axis=axis), dtype=float).ravel()
-    return np.abs(totals[totals != 0] - 1) <= _ROUNDING
+    return np.abs(totals[totals != 0] - 1) <= ROUNDING
 
 
 def matrix_space(
     matrix: Any, reading: Reading, states: Sequence[Any] | None = None, rewards: Any = None
 ) -> Space:
     """Rows that sum to 1 are probabilities. Other entries are strengths, or costs if so stated."""
+    if rewards is not None or np.dtype(getattr(matrix, "dtype", object)).kind == "O":
+        return decision_space(matrix, rewards, reading)
     if matrix.dtype.kind not in "biuf":
         raise reading.fault(f"holds values of type {matrix.dtype}, where numbers are needed.")
-    if matrix.ndim == 3 or rewards is not None:
-        return _decision_space(matrix, rewards, reading)
+    if matrix.ndim == 3:
+        return decision_space(matrix, None, reading)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise reading.fault(
             f"has the shape {matrix.shape}. A matrix of moves is square, and T[state, action, next "
@@ -80,25 +100,35 @@ def matrix_space(
             raise reading.fault(f"is a matrix, whose numbers are called {ENTRIES}, not {name!r}.")
     check_size(matrix.shape[0], reading.name)
     states = range(matrix.shape[0]) if states is None else states
-    check_moves(int((matrix != 0).sum()), reading.name)
-    entries = sparse.coo_array(matrix.astype(float))
-    entries.sum_duplicates()
-    entries.eliminate_zeros()
-    origin, target, values = entries.row, entries.col, entries.data
+    if axes := stated_axes(reading, 2):
+        matrix = matrix if axes[0] == "state" else matrix.T
+    # As in SciPy's graphs, a mask says which moves there are, so that one may cost 0.
+    is_masked = bool(np.ma.is_masked(matrix))
+    if sparse.issparse(matrix):
+        matrix = sparse.csr_array(matrix)
+        present = sparse.coo_array(matrix != 0)
+    else:
+        is_move = ~matrix.mask if is_masked and reading.cost else np.ma.filled(matrix != 0, False)
+        matrix, present = np.asarray(matrix), sparse.coo_array(is_move)
+    check_moves(present.nnz, reading.name)
+    origin, target = present.coords
+    values = np.asarray(matrix[origin, target] if present.nnz else [], float)
+    entries = sparse.coo_array((values, present.coords), matrix.shape)
     numbers: dict[str, Any] = {}
     by_row, by_column = sums_to_one(entries), sums_to_one(entries, axis=0)
     if reading.cost:
         finite = values != np.inf
         origin, target, numbers["cost"] = origin[finite], target[finite], values[finite]
-        reading.notes.append("Used the entries as costs, and 0 or inf as no move.")
+        absent = "a masked entry" if is_masked else "0"
+        reading.notes.append(f"Used the entries as costs, and {absent} or inf as no move.")
     elif (values == 1).all():
         pass
-    elif not reading.weight and by_column.all() and not by_row.all():
+    elif not (reading.weight or axes) and by_column.all() and not by_row.all():
         raise reading.fault(
             "its columns sum to 1 and its rows do not. Transpose it, so that row i holds the moves "
-            "from state i."
+            "from state i, or give --axes next_state,state."
         )
-    elif not reading.weight and values.max() <= 1 + _ROUNDING and by_row.mean() > 0.5:
+    elif not reading.weight and values.max() <= 1 + ROUNDING and by_row.mean() > 0.5:
         numbers["probability"] = values
         reading.notes.append("Used the entries as probabilities, from a row's state to a column's.")
     else:
@@ -115,42 +145,4 @@ def matrix_space(
         target,
         place=lambda k: f"{reading.name}, row {states[origin[k]]!r}, column {states[target[k]]!r}",
         **numbers,
-    )
-
-
-def _decision_space(T: Any, R: Any, reading: Reading) -> Space:
-    T, R = (each.toarray() if sparse.issparse(each) else each for each in (T, R))
-    R = None if R is None else np.asarray(R, dtype=float)
-    if T.ndim == 2:
-        T, R = T[:, None], R if R.ndim == 1 else R[:, None]
-    elif T.ndim == 3 and T.shape[0] != T.shape[1] == T.shape[2]:
-        reading.notes.append("Used the axes as action, state and next state, by their sizes.")
-        T, R = T.swapaxes(0, 1), R.swapaxes(0, 1) if R is not None and R.ndim == 3 else R
-    elif len(set(T.shape)) == 1:
-        reading.notes.append("Took the three axes, of one size, as state, action and next state.")
-    if T.ndim != 3 or T.shape[0] != T.shape[2]:
-        raise reading.fault(
-            f"has the shape {T.shape}, where T[state, action, next state] is needed."
-        )
-    if R is not None and (not R.ndim or R.shape != T.shape[: R.ndim]):
-        raise reading.fault(
-            f"the rewards have the shape {R.shape}, where R[state], R[state, action] or "
-            f"R[state, action, next state] would fit {T.shape}."
-        )
-    if reading.cost or reading.weight not in (None, ENTRIES):
-        raise reading.fault(
-            f"holds probabilities, or with --weight {ENTRIES} counts, and no costs."
-        )
-    origin, action, target = where = np.nonzero(T)
-    return reading.build(
-        "matrix",
-        range(len(T)),
-        origin,
-        target,
-        action=action,
-        actions=range(T.shape[1]),
-        reward=None if R is None else R[where[: R.ndim]],
-        place=lambda k: f"{reading.name}, T[{origin[k]}, {action[k]}, {target[k]}]",
-        count=T[where] if reading.weight else None,
-        probability=T[where],
     )

@@ -8,6 +8,7 @@ import numpy as np
 import yaml
 from PIL import Image, ImageOps
 
+from statecodes.notes import Note
 from statecodes.spaces.grids import Map
 from statecodes.spaces.reading import Reading
 from statecodes.tables.text import read_bytes
@@ -31,17 +32,20 @@ def ros_map(text: str, folder: Path, reading: Reading) -> Map:
         settings = yaml.safe_load(text)
         image = folder / settings["image"]
         threshold, negate = float(settings.get("free_thresh", _FREE_BELOW)), settings.get("negate")
+        mode = str(settings.get("mode", "trinary")).lower()
     except (KeyError, RecursionError, TypeError, ValueError, yaml.YAMLError) as error:
         cause = " ".join(str(error).split())
         raise reading.fault(f"not a ROS map, with image and free_thresh ({cause}).") from None
+    if mode not in ("trinary", "scale", "raw"):
+        raise reading.fault(f"has the mode {mode!r}, where ROS knows trinary, scale and raw.")
     if not image.is_file():
         raise reading.fault(f"names the picture {image}, which does not exist.")
     grey, alpha = _pixels(read_bytes(image), str(image), reading)
-    darkness = grey / 255 if negate in (1, "1") else (255 - grey) / 255
-    if settings.get("mode") == "raw":
+    darkness = grey / 255 if negate in (1, "1", "true") else (255 - grey) / 255
+    if mode == "raw":
         darkness = grey / 100
     free = (darkness < threshold) & (alpha == 255)
-    if settings.get("mode", "trinary") == "trinary" and (free & (grey == _UNKNOWN_GREY)).any():
+    if mode == "trinary" and (free & (grey == _UNKNOWN_GREY)).any():
         free &= grey != _UNKNOWN_GREY
         reading.notes.append(
             f"Took the grey {_UNKNOWN_GREY} as unknown ground, which is not free, although "
@@ -59,6 +63,8 @@ def _pixels(content: bytes, name: str, reading: Reading) -> tuple[np.ndarray, np
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
             image = Image.open(io.BytesIO(content))
             upright = ImageOps.exif_transpose(image) or image
+        if (frames := getattr(image, "n_frames", 1)) > 1:
+            reading.notes.append(Note("unused", f"Took the first of the {frames} pictures in it."))
         if upright.mode.startswith("I"):  # 16 bits, which Pillow would clip
             return np.asarray(upright, np.float32) / 257, np.array(255)
         pixels = np.asarray(upright.convert("RGBA"))

@@ -7,6 +7,7 @@ from statecodes.errors import InputError
 from statecodes.spaces.files.line_formats import NUMBER_PAIR, filled_lines
 from statecodes.spaces.files.maps import LEGENDS, MDP_SIZE, unspaced
 from statecodes.spaces.files.names import named_pairs
+from statecodes.spaces.files.unread import refuse_unread
 from statecodes.spaces.reading import Reading
 from statecodes.tables.delimited import COMMENT_MARKS, is_comment, label_rows
 
@@ -24,25 +25,13 @@ _SIGNATURES = {
     "dimacs": r"(?:c\b.*\n\s*)*p[ \t]+\w+[ \t]+\d+[ \t]+\d+\s*(\n|$)",
     "ros": r"(?s)(?=(.{0,2000}\n)?image *:)(?=(.{0,2000}\n)?(resolution|free_thresh) *:)",
 }
-_NOT_READ = {
-    r"version [\d.]+\s*\n\d+\s.*\.map\s": (
-        "is a MovingAI .scen file, which holds queries and no map. Give the .map file. "
-        "`statecodes plan` runs the queries."
-    ),
-    r"(?:(?://|#).*\n\s*)*(strict +)?(di)?graph\b[^\n,]*\s*\{": (
-        "is a Graphviz DOT file, which is not read. Convert it with gv2gml, or save its edges as "
-        "source,target."
-    ),
-}
 _EXTENSIONS = {".adjlist": "adjlist", ".sif": "sif"}
 
 
 def signature(text: str, reading: Reading) -> str | None:
     """Return the format that the opening of a text declares, if it declares one."""
     opening = text[:_HEAD].lstrip()
-    for pattern, cause in _NOT_READ.items():
-        if re.match(pattern, opening):
-            raise reading.fault(cause)
+    refuse_unread(opening, reading)
     return next((format for format, start in _SIGNATURES.items() if re.match(start, opening)), None)
 
 

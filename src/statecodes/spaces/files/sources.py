@@ -42,7 +42,7 @@ def file_space(path: Path, reading: Reading) -> tuple[Space, Any]:
         raise reading.fault(f"is not a workbook, so it has no sheet {reading.sheet!r}.")
     if is_numpy and stored_kind(path):
         return object_space(Space.load(path), reading)
-    if is_numpy or content.startswith(b"\x93NUMPY"):
+    if is_numpy or content.startswith((b"\x93NUMPY", b"MATLAB ")):
         from statecodes.spaces.files.matrices import load_numpy
 
         return object_space(load_numpy(content, reading), reading)
@@ -135,9 +135,7 @@ def object_space(source: Any, reading: Reading, from_json: bool = False) -> tupl
     if isinstance(source, tuple) and len(source) == 2:
         from statecodes.spaces.files.matrices import matrix_space
 
-        matrix = source[0] if hasattr(source[0], "dtype") else _array(source[0])
-        if matrix is not None:
-            return matrix_space(matrix, reading, rewards=source[1]), None
+        return matrix_space(source[0], reading, rewards=source[1]), None
     if hasattr(source, "dtype") and hasattr(source, "ndim"):
         return _array_space(source, reading), None
     raise InputError(
@@ -148,9 +146,7 @@ def object_space(source: Any, reading: Reading, from_json: bool = False) -> tupl
 
 def _array(nested: Any) -> np.ndarray | None:
     try:
-        return np.array(
-            [each.toarray() if hasattr(each, "toarray") else each for each in nested], float
-        )
+        return np.ma.array(nested, float)
     except (OverflowError, TypeError, ValueError):
         return None
 
@@ -158,6 +154,8 @@ def _array(nested: Any) -> np.ndarray | None:
 def _list_space(source: list[Any], reading: Reading, from_json: bool) -> Space:
     """A list is a P table, a maze, a matrix or records, by how deeply it is nested."""
     first = source[0] if source else None
+    if hasattr(first, "toarray"):
+        return _array_space(source, reading)
     if (
         isinstance(first, Mapping)
         and first
@@ -202,7 +200,7 @@ def _array_space(array: Any, reading: Reading) -> Space:
     from statecodes.spaces.files.matrices import matrix_space
 
     if isinstance(array, np.ndarray) and array.ndim == 2 and array.dtype.kind in "biuf":
-        array = np.asarray(array)
+        array = array if np.ma.is_masked(array) else np.asarray(array)
         if reading.format == "d4rl":
             return grid_space(maze_map(array, reading), reading, "d4rl")
         if reading.columns or reading.format in ROW_FORMATS or array.shape[1] == 2 < len(array):

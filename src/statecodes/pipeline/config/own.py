@@ -46,6 +46,7 @@ class OwnSpace(_OwnFile):
     unweighted: bool = False
     columns: dict[str, OneOrMore] | None = None
     sheet: str | None = None
+    axes: str | None = None
 
     def _check(self) -> None:
         from statecodes.clustering.clusterer import Clusterer

@@ -25,7 +25,19 @@ Edge = tuple[int, int, Attributes]
 # The graph attribute that marks a graph made here, and holds what belongs to no edge.
 _OWN = "statecodes"
 _BOOKKEEPING = {"id", "key", "networkx_key", "each_way", "outcomes"}  # of edges
-_OF_STATES = {"pos", "x", "y", "row", "col", "room", "door", "number", "outcomes"}
+_OF_STATES = {
+    "pos",
+    "x",
+    "y",
+    "row",
+    "col",
+    "room",
+    "door",
+    "number",
+    "outcomes",
+    "viz",
+    "graphics",
+}
 _PLAIN_NAMES = {
     "count": ("count",),
     "probability": ("probability",),

@@ -69,16 +69,16 @@ def decision_space(transitions: Any, rewards: Any, reading: Reading) -> Space:
 def _flat(array: Any, reading: Reading) -> tuple[Any, tuple[int, ...]]:
     """Return the entries as one sparse vector, and their shape. Masked entries are 0."""
     try:
-        if getattr(array, "dtype", None) == np.dtype(object) and sum(np.array(array.shape) > 1) < 2:
-            array = list(array.ravel())  # MATLAB's cells
+        if getattr(array, "dtype", None) == np.dtype(object):
+            array = np.atleast_1d(np.squeeze(array)).tolist()  # MATLAB's cells
         if isinstance(array, list | tuple) and any(map(sparse.issparse, array)):
             (inner,) = {np.shape(each) for each in array}
             shape = (len(array), *inner)
             array = sparse.vstack([sparse.coo_array(each) for each in array])
         else:
-            array = array if sparse.issparse(array) else np.ma.array(array, dtype=float).filled(0)
+            array = array if sparse.issparse(array) else np.ma.array(array).filled(0)
             shape = array.shape
-        vector = sparse.coo_array(array.reshape((1, -1)), dtype=float)
+        vector = sparse.coo_array(array.astype(float, casting="same_kind").reshape((1, -1)))
     except (OverflowError, TypeError, ValueError):
         raise reading.fault("T and R must each hold numbers, in rows of one length.") from None
     vector.sum_duplicates()

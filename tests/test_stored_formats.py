@@ -1,18 +1,23 @@
 """A file of each format version. Never regenerate them: every later release must open them."""
 
+import json
 import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from statecodes import OptionSet, solve
+from statecodes import OptionSet, load, solve
 from statecodes.commands.cluster_picture import draw_folder
+from statecodes.commands.modelling.pictures import draw_fit
 from statecodes.papers.gecrp.stored import ChainBlock
 from statecodes.paths.weights import PathTable
 from statecodes.spaces.space import Space
+from statecodes.storage import load_json
 
 FOLDER = Path(__file__).with_name("stored_version_1")
+SECOND = FOLDER.with_name("stored_version_2")
 
 
 def test_a_path_table_opens_whole():
@@ -62,3 +67,79 @@ def test_options_open_whole():
     option = OptionSet.load(FOLDER / "options.json")[0]
     assert (option.source, option.target, option.ending) == ("west", "east", {(0, 2)})
     assert option.policy == {(0, 0): (0, 1), (0, 1): (0, 2)}
+
+
+@pytest.mark.parametrize("kind", ["LSCDE", "EpsilonKDE", "SCEReducer", "SMIReducer"])
+def test_the_other_estimators_of_version_2_give_what_they_gave(kind):
+    folder = SECOND / "estimators"
+    model, rows = load(folder / f"{kind}.npz"), pd.DataFrame({"a": [0.5, -0.3], "b": [-1.0, 0.2]})
+    found = model.predict(rows) if hasattr(model, "predict") else model.transform(rows)
+    expected = json.loads((folder / "expected.json").read_bytes())[kind]
+    assert found == pytest.approx(np.array(expected))
+    assert repr(model) == f"{kind}(random_state=0)"
+    assert all(note.kind == "unknown" for note in model.warnings_)
+
+
+@pytest.mark.filterwarnings("ignore:Took -999")
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_a_folder_of_fit_predicts_with_its_codes_and_spellings(as_frame, tmp_path):
+    folder = SECOND / "fit_folder"
+    rows = pd.read_csv(folder / "rows.csv") if as_frame else folder / "rows.csv"
+    expected = pd.read_csv(folder / "predictions.csv")
+    load(folder).save(tmp_path / "again.npz")
+    for model in (load(folder), load(tmp_path / "again.npz")):
+        assert model.predict(rows) == pytest.approx(expected["y_mean"])
+        assert model.quantile(rows, [0.05, 0.95]) == pytest.approx(
+            expected[["y_q0.05", "y_q0.95"]].to_numpy()
+        )
+
+
+def test_a_model_of_version_1_predicts_and_is_saved_again(tmp_path):
+    folder = FOLDER.with_name("cli") / "model_version_1"
+    load(folder).save(tmp_path / "again.npz")
+    model, expected = load(tmp_path / "again.npz"), pd.read_csv(folder / "predictions.csv")
+    means = expected[[f"{name}_mean" for name in model.targets]].dropna()
+    rows = pd.read_csv(folder / "rows.csv").loc[means.index]
+    assert model.predict(rows).ravel() == pytest.approx(means.to_numpy().ravel())
+
+
+def test_the_diagnostics_and_summary_of_a_fit_are_drawn(tmp_path):
+    folder = shutil.copytree(SECOND / "fit_folder", tmp_path / "fit")
+    draw_fit(folder)
+    assert {path.name for path in folder.glob("*.png")} == {"density.png", "calibration.png"}
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_a_folder_of_learn_acts_on_its_column_of_lists(as_frame):
+    folder = FOLDER / "learn_folder"
+    rows = pd.read_csv(folder / "observations.csv") if as_frame else folder / "observations.csv"
+    controller, expected = load(folder), pd.read_csv(folder / "actions.csv")
+    assert controller.act(rows).tolist() == expected["push"].tolist() == ["left", "right"]
+    assert controller.value(rows) == pytest.approx(expected["value"])
+    assert controller.act([0.7, 0.0]) == "left"
+    assert controller.report_ == load_json(folder / "summary.json", "controller summary", 1)
+    assert len(load(folder / "space.npz")) >= len(controller.centres_)
+
+
+def test_clusters_of_both_methods_open_whole():
+    ladder, gibbs = load(FOLDER / "gecrp_ladder.npz"), load(FOLDER / "gecrp_gibbs.npz")
+    assert (ladder.labels_.tolist(), ladder.bottlenecks_) == ([0] * 6 + [1] * 6, [5, 6])
+    assert ladder.partitions_.shape == (2, 12)
+    assert repr(gibbs) == "GeCRP(goals=['3,5'], model='goal', n_chains=2)"
+    assert gibbs.labels_.tolist() == [5, 5, 4, 3, 5, 4, 4, 2, 1, 5, 5, 1, 0]
+    assert gibbs.coclustering_.shape == (13, 13)
+
+
+def test_a_policy_opens_whole():
+    policy = load(FOLDER / "policy.npz")
+    assert policy.value("1,1") == pytest.approx(-sum(0.5**step for step in range(6)))
+    assert (policy("2,2"), policy.costs[0]) == (policy.states[6], pytest.approx(6))
+
+
+@pytest.mark.parametrize("command", ["plan", "solve"])
+def test_a_summary_keeps_the_entries_of_its_version(command, tmp_path, cli):
+    (tmp_path / "map.txt").write_text("#######\n#S.#..#\n#.....#\n#..#.G#\n#######\n")
+    assert cli(command, tmp_path / "map.txt", "--out", tmp_path / "out")[0] == 0
+    then = json.loads((FOLDER / f"{command}_summary.json").read_bytes())
+    now = json.loads((tmp_path / "out/summary.json").read_bytes())
+    assert now["format_version"] > then["format_version"] or then.keys() <= now.keys()

@@ -10,6 +10,7 @@ from .density.reducers import SCEReducer as SCEReducer
 from .density.reducers import SMIReducer as SMIReducer
 from .density.transitions import TransitionModel as TransitionModel
 from .errors import InputError as InputError
+from .loading import load as load
 from .paths.table import path_table as path_table
 from .planning.options.cluster_options import Option as Option
 from .planning.options.cluster_options import OptionSet as OptionSet
@@ -20,4 +21,6 @@ from .planning.policies.policy import solve as solve
 from .planning.routes.planner import NoRouteError as NoRouteError
 from .planning.routes.planner import Planner as Planner
 from .planning.routes.planner import Route as Route
+from .spaces.readers import load_space as load_space
 from .spaces.readers import read_space as read_space
+from .version import __version__ as __version__

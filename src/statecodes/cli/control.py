@@ -49,12 +49,15 @@ def learn(
 ) -> None:
     """Learn a controller from a log of sensors, actions and rewards."""
     flags = {name: value for name, value in locals().items() if value is not None}
+    from statecodes.cli.progress import progress_bar
     from statecodes.commands.control.description import describe_controller
     from statecodes.commands.control.folder import IMAGE, OUTPUTS, load_controller
     from statecodes.commands.control.learn import learn_log
     from statecodes.commands.outputs import recorded
 
-    typer.echo("\n".join(describe_controller(learn_log(**flags, announce=typer.echo))))
+    with progress_bar() as progress:
+        report = learn_log(**flags, announce=print, progress=progress)
+    typer.echo("\n".join(describe_controller(report)))
     with recorded(out, "learn"):
         load_controller(out).plot(out / IMAGE)
     typer.echo(f"Wrote {', '.join(OUTPUTS)} in {out}")

@@ -51,13 +51,12 @@ def fit(
 ) -> None:
     """Model the distribution of some columns of a table, given the others."""
     flags = {name: value for name, value in locals().items() if value is not None}
-    from rich.console import Console
-
+    from statecodes.cli.progress import progress_bar
     from statecodes.commands.fit import fit_table
     from statecodes.commands.modelling.description import describe_fit
 
-    with Console(stderr=True).status("Fitting"):
-        summary = fit_table(flags.pop("table"), **flags, announce=typer.echo)
+    with progress_bar() as progress:
+        summary = fit_table(flags.pop("table"), **flags, announce=print, progress=progress)
     typer.echo("\n".join(describe_fit(summary)))
 
     from statecodes.commands.modelling.pictures import draw_fit

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statecodes.base import Progress
 from statecodes.commands.modelling import files
 from statecodes.commands.modelling.assessment import (
     diagnostics,
@@ -17,7 +18,7 @@ from statecodes.commands.modelling.assessment import (
 )
 from statecodes.commands.modelling.columns import TrainingData, target_kinds, training_data
 from statecodes.commands.modelling.holding_out import hold_out
-from statecodes.commands.modelling.model_file import TableModel, save_model
+from statecodes.commands.modelling.model_file import TableModel
 from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import table_line, table_reading
 from statecodes.density.base import DensityWarning
@@ -45,6 +46,7 @@ def fit_table(
     seed: int = 0,
     force: bool = False,
     announce: Callable[[str], object] | None = None,
+    progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Fit the density of `targets`, write it to the folder `out`, and return the summary.
 
@@ -70,9 +72,9 @@ def fit_table(
     _check_targets(source.source, data.targets, Y[training])
     out.mkdir(parents=True, exist_ok=True)  # so that a read-only place fails before the long part
     with warnings.catch_warnings(action="ignore", category=DensityWarning):  # the summary has them
-        final = assessed = _fit(data, training, kinds, seed)
+        final = assessed = _fit(data, training, kinds, seed, progress)
         if len(held_out) >= 0.1 * len(Y) or data.times is not None or len(Y) < 20_000:
-            final = _fit(data, np.arange(len(Y)), kinds, seed)
+            final = _fit(data, np.arange(len(Y)), kinds, seed, progress)
         unseen = X.iloc[held_out][assessed.feature_names_in_], Y[held_out]
         scores = held_out_scores(assessed, *unseen, data.targets)
         plot_data = diagnostics(assessed, *unseen)
@@ -100,7 +102,7 @@ def fit_table(
 
     model = TableModel(final, data.inputs, data.targets, positions, checksum(path), source.codes)
     with outputs.writing():
-        save_model(out / files.MODEL, model)
+        model.save(out / files.MODEL)
         files.save_diagnostics(out, plot_data, data.targets)
         write_json(out / files.SUMMARY, summary)
     return summary
@@ -117,9 +119,12 @@ def _check_targets(source: str, targets: list[str], Y: np.ndarray) -> None:
         )
 
 
-def _fit(data: TrainingData, rows: np.ndarray, kinds: list[str], seed: int) -> ReducedDensity:
+def _fit(
+    data: TrainingData, rows: np.ndarray, kinds: list[str], seed: int, progress: Progress | None
+) -> ReducedDensity:
     groups, times = (None if each is None else each[rows] for each in (data.groups, data.times))
     X, Y = data.X.iloc[rows], pd.DataFrame(data.Y[rows], columns=data.targets)
     model = ReducedDensity(support=kinds, random_state=derive_seed(seed, "fit"))
     # A column may have been recorded only in the rows that are held out.
-    return model.fit(X.dropna(axis=1, how="all"), Y, groups=groups, times=times)
+    X = X.dropna(axis=1, how="all")
+    return model.fit(X, Y, groups=groups, times=times, progress=progress)

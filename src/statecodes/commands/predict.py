@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from statecodes.commands.modelling import files
-from statecodes.commands.modelling.columns import Input, column_values
+from statecodes.commands.modelling.columns import Input
 from statecodes.commands.modelling.matching import match_columns
-from statecodes.commands.modelling.model_file import TableModel, load_model
+from statecodes.commands.modelling.model_file import TableModel, input_values
 from statecodes.commands.outputs import table_output
 from statecodes.commands.reading import table_line, table_reading
 from statecodes.density.base import DensityWarning
@@ -51,7 +51,7 @@ def predict_table(
     if not all(0 < level < 1 for level in quantiles):
         raise InputError("A quantile's level lies between 0 and 1, as 0.95 does.")
     model_path = _model_path(Path(folder))
-    model = load_model(model_path)
+    model = TableModel.load(model_path)
     sources = [path, model_path, *(model_path.with_name(name) for name in files.OUTPUTS)]
     if out.is_file() and checksum(out) == model.table_sha256:
         sources.append(out)  # the table that the model was fitted on
@@ -65,10 +65,6 @@ def predict_table(
 
     kept = {name: [*map(Copied, source.texts(name))] for name in map(source.find, keep)}
     found = match_columns(source, model, with_targets=density)
-    for name, own_name in found.items():
-        if own_name:
-            for code in model.codes.get(name, []):
-                source.blank(own_name, code)
     remarks: list[list[str]] = [[] for _ in source.lines]
     values, gaps = zip(
         *(_read(source, found[each.name], each, remarks) for each in model.inputs), strict=True
@@ -125,15 +121,7 @@ def _read(
     table: Table, name: str | None, column: Input, remarks: list[list[str]]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return a column's values and its gaps, and add what is wrong with a row to its remarks."""
-    if name is None:
-        values = (
-            np.full(len(table), np.nan)
-            if column.levels is None
-            else np.full(len(table), "", object)
-        )
-        name = column.name
-    else:
-        values = column_values(table, name, categorical=column.levels is not None)
+    values, name = input_values(table, name, column), name or column.name
     gaps = np.isnan(values) if column.levels is None else ~pd.Index(values).isin(column.levels)
     for row in np.flatnonzero(gaps):
         is_new = column.levels is not None and values[row]

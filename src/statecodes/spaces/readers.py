@@ -79,7 +79,16 @@ def read_space(
 
 
 def load_space(source: Any, **options: Any) -> Space:
-    """Return any source of `read_space`, with any of its options, as a `Space`."""
+    """Return any source of `read_space`, with any of its options, as a `Space`.
+
+    `GeCRP`, `Planner` and `solve` take it in place of a graph, and a large space is read many times
+    faster without networkx. What was dropped or assumed is in its `notes`.
+
+    Examples
+    --------
+    >>> load_space({0: {0: [(1.0, 1, 0.0, False)]}, 1: {0: [(1.0, 0, 0.0, False)]}})
+    <Space 'the P table': 2 states, 2 moves>
+    """
     return _read(source, **options)[0]
 
 

@@ -39,11 +39,11 @@ def act_on_table(
     outputs = table_output(out, "act", sources=sources, force=force, say=announce)
     controller = Controller.load(stored)
     report = controller.report_
-    names = report.get("input", {}).get("roles", {}).get("observation", report["columns"] or [])
+    names = files.observed_columns(report)
     table = read_table(path, expected=names, sheet=sheet, decimal=decimal, missing=missing)
     announce(table_line(table_reading(table)))
     kept = {name: [*map(Copied, table.texts(name))] for name in map(table.find, keep)}
-    X = _observations(table, names, len(report["column_weights"]))
+    X = observations_in(table, names, len(report["column_weights"]))
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ControlWarning)  # each row gets a note instead
@@ -73,7 +73,7 @@ def act_on_table(
     return [*lines, f"Wrote {len(rows):,} rows to {out}"]
 
 
-def _observations(table: Table, names: list[str], width: int) -> np.ndarray:
+def observations_in(table: Table, names: list[str], width: int) -> np.ndarray:
     """Find the columns by name, or by place where the log or this table has no names."""
     is_named = not all(re.fullmatch(r"column_\d+", name) for name in names)
     if is_named and table.has_header:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from statecodes.base import Progress
 from statecodes.commands.control import folder as files
 from statecodes.commands.control.description import roles_line
 from statecodes.commands.control.log_file import read_log_file
@@ -37,6 +38,7 @@ def learn_log(
     seed: int = 0,
     force: bool = False,
     announce: Callable[[str], object] = lambda line: None,
+    progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Fit a controller, write it to the folder `out`, and return the summary.
 
@@ -64,7 +66,7 @@ def learn_log(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ControlWarning)  # they reach the user in the summary
         try:
-            controller.fit(**found.arguments)
+            controller.fit(**found.arguments, progress=progress)
         except InputError as error:
             raise InputError(f"{table.source}: {error}") from None
     report = controller.report_

@@ -1,12 +1,30 @@
 """Finding a model's columns in a new table: by name, or by place if neither has a header."""
 
-from statecodes.commands.modelling.model_file import TableModel
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from statecodes.errors import InputError, suggestion
 from statecodes.tables.table import Table
 
+if TYPE_CHECKING:
+    from statecodes.commands.modelling.model_file import TableModel
+
 
 def match_columns(table: Table, model: TableModel, with_targets: bool) -> dict[str, str | None]:
-    """Return the table's name for each column that the model needs, or None if it is empty."""
+    """Return the table's name for each column that the model needs, or None if it is empty.
+
+    The model's codes for missing values are blanked in those columns.
+    """
+    found = _find(table, model, with_targets)
+    for name, own_name in found.items():
+        if own_name:
+            for code in model.codes.get(name, []):
+                table.blank(own_name, code)
+    return found
+
+
+def _find(table: Table, model: TableModel, with_targets: bool) -> dict[str, str | None]:
     needed = [column.name for column in model.inputs] + model.targets * with_targets
     if model.positions and not table.has_header:
         return _by_place(table, model, needed, with_targets)

@@ -27,10 +27,15 @@ def fresh(tmp_path, monkeypatch):
     return lambda: runpy.run_path(str(tmp_path / "program.py"), run_name="__main__")["outer"]
 
 
+DAMAGES = {
+    "emptied": lambda old: b"",
+    "cut": lambda old: old[: len(old) // 2],
+    "a block of zeros": lambda old: old[:400] + bytes(len(old[400:3000])) + old[3000:],
+}
+
+
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
-@pytest.mark.parametrize(
-    "damage", [lambda old: b"", lambda old: old[: len(old) // 2], lambda old: bytes(len(old))]
-)
+@pytest.mark.parametrize("damage", DAMAGES.values(), ids=DAMAGES)
 def test_a_damaged_cache_is_compiled_again_and_then_kept(tmp_path, fresh, suffix, damage):
     assert fresh()(1) == 3
     files = list(tmp_path.rglob(f"*.{suffix}"))

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
@@ -29,20 +30,54 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 
 
 def _compile_or_mend(dispatcher: Any, compile_for: Callable[[Any], Any], signature: Any) -> Any:
-    """Compile, and if the cache cannot be read or written, drop it and compile again."""
+    """Compile, and if the cache is damaged or cannot be written, drop it and compile again."""
+    kept = _KeptCode(dispatcher)
     for _ in range(2):  # reading may fail, and then writing
         try:
-            return compile_for(signature)
+            kept.verify()
+            entry = compile_for(signature)
         except NumbaError:
             raise
         except Exception as error:  # A damaged file can raise anything.
             if isinstance(error, OSError):
                 _warn_of_no_cache()
-            name = dispatcher.py_func.__name__
-            for file in Path(dispatcher.stats.cache_path).glob(f"*.{name}-*.nb[ic]"):
-                file.unlink(missing_ok=True)
+            kept.drop()
+        else:
+            kept.seal()
+            return entry
     # Code that was compiled but could not be written is still in memory.
     return compile_for(signature)
+
+
+class _KeptCode:
+    """One function's files in the cache. Numba would run damaged code, so each gets a checksum."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        folder, name = Path(dispatcher.stats.cache_path), dispatcher.py_func.__name__
+        self._files = lambda suffix: sorted(folder.glob(f"*.{name}-*.{suffix}"))
+
+    def verify(self) -> None:
+        for code in self._files("nbc"):
+            with suppress(FileNotFoundError):  # not sealed yet, or dropped by another process
+                if code.with_suffix(".nbs").read_bytes() != _checksum(code):
+                    raise ValueError(f"{code} is damaged.")
+
+    def seal(self) -> None:
+        for code in self._files("nbc"):
+            seal = code.with_suffix(".nbs")
+            with suppress(OSError):
+                if not seal.exists() or seal.read_bytes() != _checksum(code):
+                    scratch = code.with_suffix(f".{os.getpid()}.nbt")
+                    scratch.write_bytes(_checksum(code))
+                    scratch.replace(seal)
+
+    def drop(self) -> None:
+        for file in self._files("nb[icst]"):
+            file.unlink(missing_ok=True)
+
+
+def _checksum(path: Path) -> bytes:
+    return b"%08x" % zlib.crc32(path.read_bytes())
 
 
 @cache

@@ -11,7 +11,7 @@ WHEELS := $(addprefix --only-binary=,llvmlite matplotlib mujoco numba numpy pand
 PINNED = $(call INSTALL,$(WHEELS) --requirement .venv/pins.txt --editable .)
 UNPINNED = echo "The pinned versions cannot be installed here, so the nearest that can are tried." \
 	"Results may differ in their last digits."; \
-	$(call INSTALL,$(WHEELS) --editable '.[compare$(,)control$(,)dev$(,)parquet$(,)slurm]')
+	$(call INSTALL,$(WHEELS) --editable '.[compare$(,)control$(,)dev$(,)hdf5$(,)parquet$(,)slurm]')
 ADVICE = echo "The installation failed; the cause is above. If the network is not at fault, a" \
 	"library has no wheel for this Python or machine. Delete .venv and run" \
 	"'make PYTHON=python3.11', on 64-bit Linux or macOS." >&2; exit 1

@@ -21,7 +21,7 @@ import pandas as pd
 
 from statecodes import Controller, ControlWarning
 from statecodes.control.coordinates import find_coordinates
-from statecodes.control.log import read_log
+from statecodes.control.log import array_steps, check_log
 from statecodes.control.model import StepModel
 from statecodes.papers.control.systems import SYSTEMS, record
 from statecodes.papers.control.trials import hide, recovered, run_trial
@@ -56,7 +56,7 @@ def returns(name: str, seed: int, given: argparse.Namespace) -> Iterator[Row]:
 def coordinates(name: str, seed: int, given: argparse.Namespace) -> Iterator[Row]:
     true, dimension = true_log(name, seed, given), SYSTEMS[name].dimension
     log = hide(true, given.nuisance, seed)[0]
-    steps = read_log(**log, truncated=None).log
+    steps = check_log(array_steps(**log)).log
     found, seconds = timed(find_coordinates, steps, np.random.default_rng(seed))
     r2 = recovered(log["observations"] @ found.W.T, true["observations"][:, :dimension])
     yield {"exact": len(found.W) == dimension, "r2": r2, "cpu_seconds": seconds}
@@ -80,7 +80,7 @@ def transition_model(name: str, seed: int, given: argparse.Namespace) -> Iterato
     from statecodes import TransitionModel
 
     true = true_log(name, seed, given)
-    log = read_log(**true, truncated=None).log
+    log = check_log(array_steps(**true)).log
     train, test = log.take(np.flatnonzero(~log.held_out)), log.take(np.flatnonzero(log.held_out))
     actions = true["actions"][~log.held_out], true["actions"][log.held_out]
     ours, our_fit = timed(StepModel, train, 1.0, np.random.default_rng(seed))

@@ -39,6 +39,7 @@ dependencies:
       - grimp==3.21
       - gymnasium==1.4.0
       - gymnasium-robotics==1.4.2
+      - h5py==3.16.0
       - humanfriendly==10.1
       - hypothesis==6.177.3
       - idna==3.22
@@ -83,6 +84,8 @@ dependencies:
       - pillow==13.0.0
       - platformdirs==4.16.0
       - pluggy==1.7.0
+      - polars==2.2.0
+      - polars-runtime-32==2.2.0
       - pooch==1.9.0
       - psutil==7.2.2
       - pulp==3.3.2

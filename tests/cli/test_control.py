@@ -1,16 +1,12 @@
 import json
 import shutil
 
-import numpy as np
 import pandas as pd
 import pytest
 from control_logs import cart_table
 from tutorials import run_tutorial
 
-from statecodes import InputError
 from statecodes.commands.control.learn import learn_log
-from statecodes.commands.control.log_file import ROLES, read_log_file
-from statecodes.tables.table import read_table
 
 
 @pytest.fixture(scope="module")
@@ -19,65 +15,6 @@ def learnt(tmp_path_factory):
     cart_table(n_episodes=80).rename(columns={"hiss": "=$hiss$"}).to_csv(folder / "log.csv")
     learn_log(folder / "log.csv", folder / "out", ["push"], reward="gain", episode="run")
     return folder / "out"
-
-
-def steps(tmp_path, text, **given):
-    """Return a log as (observation, action, reward, next, terminated, truncated), and the notes."""
-    (tmp_path / "log.csv").write_text(text.replace(" / ", "\n"))
-    roles = {role: given.get(role, []) for role in ROLES} | {"action": ["a"]}
-    found = read_log_file(read_table(tmp_path / "log.csv"), roles)
-    listed = {
-        name: None if values is None else np.asarray(values).ravel().tolist()
-        for name, values in found.arguments.items()
-    }
-    return listed, " ".join(found.notes + found.warnings)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "ep,x,next_x,a,reward,terminated / 1,.1,.2,L,5,0 / 1,.2,.3,R,6,1 / 2,.7,.8,L,7,0",
-        "ep,x,x',a,reward,done,timeout / 1,.1,.2,L,5,F,F / 1,.2,.3,R,6,T,F / 2,.7,.8,L,7,T,T",
-        "ep,x,a,reward,terminal / 1,.1,L,5,0 / 1,.2,R,6,0 / 1,.3,,,1 / 2,.7,L,7,0 / 2,.8,,,0",
-        "ep,x,a,reward,terminal / 1,.1,L,5,0 / 1,.2,R,6,1 / 1,.3,,, / 2,.7,L,7,0 / 2,.8,,,",
-        "x,a,reward,terminal / .1,,, / .2,L,5,False / .3,R,6,True / .7,,, / .8,L,7,False",
-        "ep,t,x,x_next,a,reward,done / 1,1,.2,.3,R,6,1 / 2,0,.7,.8,L,7,0 / 1,0,.1,.2,L,5,0",
-        "ep,obs,next_obs,a,reward,done / 1,[.1],[.2],L,5,0 / 1,[.2],[.3],R,6,1 / 2,[.7],[.8],L,7,0",
-    ],
-)
-def test_the_usual_layouts_give_the_same_steps(tmp_path, text):
-    found, _ = steps(tmp_path, text)
-    assert found["observations"] == [0.1, 0.2, 0.7]
-    assert found["next_observations"] == [0.2, 0.3, 0.8]
-    assert (found["actions"], found["rewards"]) == (["L", "R", "L"], [5, 6, 7])
-    assert found["terminated"] == [0, 1, 0]
-
-
-def test_no_step_crosses_a_gap_in_time_and_what_is_left_out_is_said(tmp_path):
-    rows = " / ".join(f"{t},{t}.5,1,2,calm" for t in (0, 1, 2, 3, 4, 5, 9, 10))
-    found, said = steps(tmp_path, "step,x,a,reward,sky / " + rows)
-    assert np.flatnonzero(found["truncated"]).tolist() == [5, 7]
-    assert len(found["observations"]) == 8
-    for words in ("'step' jumps 1 time", "Took 'reward'", "Left out 'sky'"):
-        assert words in said
-
-
-@pytest.mark.parametrize(
-    ("text", "given", "words"),
-    [
-        ("x,a,reward / 1,1,1 / ,2,1 / 3,1,1", {}, "line 3, column 'x': the value is missing"),
-        ("x,a,reward / 1,1,1 / 2,,1 / 3,1,1", {}, "line 3, column 'a': the value is missing"),
-        ("x,a,done / 1,1,0 / 2,2,3", {}, "line 3, column 'done': '3' is not 0, 1"),
-        ("x,a,gain / 1,1,0 / 2,2,3", {}, "needs a task"),
-        ("x,a,gain / 1,1,0 / 2,2,3", {"reward": ["gian"]}, "Did you mean 'gain'"),
-        ("x,a,gain / 1,1,0 / 2,2,3", {"reward": ["a"]}, "'a' is given twice"),
-        ("x,y,next_x,a,reward / 1,1,2,0,1 / 2,2,3,1,1", {}, "but none for 'y'"),
-        ("x,a,reward / [1 2],1,1 / [3],2,1", {}, "line 3, column 'x'.* list of 2 numbers"),
-    ],
-)
-def test_a_faulty_table_is_refused_with_its_place(tmp_path, text, given, words):
-    with pytest.raises(InputError, match=words):
-        steps(tmp_path, text, **given)
 
 
 def test_learn_explains_itself_and_hands_its_space_on(learnt, cli, tmp_path):

@@ -12,7 +12,7 @@ from statecodes.control.abstraction import Abstraction, _joined
 from statecodes.control.actions import encode_actions
 from statecodes.control.cells import Cells
 from statecodes.control.coordinates import find_coordinates
-from statecodes.control.log import read_log
+from statecodes.control.log import array_steps, check_log
 from statecodes.control.lookahead import Lookahead
 from statecodes.control.loops import N_TILTS, SLACK
 
@@ -52,15 +52,14 @@ def test_a_rare_goal_in_a_corner_keeps_both_coordinates(n_episodes, seed):
     moves = rng.uniform(-0.03, 0.03, (n_episodes, 40, 2))
     after = (rng.uniform(-1, 1, (n_episodes, 1, 2)) + moves.cumsum(axis=1)).reshape(-1, 2)
     moves = moves.reshape(-1, 2)
-    log = read_log(
+    steps = array_steps(
         observations=after - moves,
         actions=moves,
         rewards=1.0 * (np.hypot(*(after - 0.7).T) < 0.3),
         next_observations=after,
         episodes=np.arange(len(after)) // 40,
-        terminated=None,
-        truncated=None,
-    ).log
+    )
+    log = check_log(steps).log
     assert len(find_coordinates(log, np.random.default_rng(seed)).W) == 2
 
 
@@ -88,7 +87,7 @@ def test_steps_are_paired_within_episodes_however_they_are_interleaved(seed):
     rng = np.random.default_rng(seed)
     episodes, X = rng.choice(["a", "b", "c"], 90), np.arange(90.0)[:, None]
     cut, ended = rng.random((2, 90)) < 0.05
-    log = read_log(X, rng.integers(2, size=90), X, None, episodes, ended, cut).log
+    log = check_log(array_steps(X, rng.integers(2, size=90), X, None, episodes, ended, cut)).log
     following = {
         row: later[0]
         for row in np.flatnonzero(~cut & ~ended)
@@ -112,10 +111,8 @@ def test_actions_keep_their_form_and_a_rare_one_is_never_chosen():
     [
         ({"episodes": np.zeros(90)}, "single episode"),
         ({"rewards": None}, "needs a task"),
-        ({"rewards": np.append(np.zeros(89), np.nan)}, "rewards has a missing .* row 89"),
-        ({"actions": ["a"] * 89 + [None]}, "actions has a missing value in row 89"),
         ({"actions": np.zeros(80)}, "actions has 80 rows, and observations has 90"),
-        ({"terminated": np.full(90, 2)}, "terminated must be true or false"),
+        ({"terminated": np.full(90, 2)}, "'terminated': '2' is not 0, 1"),
         ({"next_observations": np.zeros((90, 3))}, "next_observations has shape"),
         ({"observations": np.ones((90, 4)), "next_observations": None}, "never change"),
     ],

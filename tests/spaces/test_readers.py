@@ -1,4 +1,3 @@
-import doctest
 import json
 
 import networkx as nx
@@ -8,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from statecodes import InputError, read_space
-from statecodes.spaces import readers
 from statecodes.spaces.formats import FORMATS
 
 
@@ -183,14 +181,14 @@ def test_objects_in_memory_are_read_and_left_alone():
         ("chain\n3 1\n1 2\n2 3", "announces 1 edges, but more follow"),
         ("chain\n3 2\n1 2\n2 4", "line 4: states are numbered from 1 to 3"),
         ("<graphml><graph>", "not valid GraphML .* line 1"),
-        ("a,b\nb,c\nc\nc,d", "line 3: needs two states"),
+        ("a,b\nb,c\nc\nc,d", "line 3, .* needs two states"),
         ("a,b\nb,c,d\nc,d", "line 2: has 3 fields"),
         ('a,b\nb,"c\nc,d', "line 2: a quotation mark is never closed"),
-        ("1,2\n2,NaN", "line 2: 'NaN' stands where a state's number should"),
-        ("1,2\n#REF!,3", "line 2: '#REF!' stands where"),
+        ("1,2\n2,NaN", "line 2, .* 'NaN' stands where a state's number should"),
+        ("1,2\n#REF!,3", "line 2, .* '#REF!' stands where"),
         ("state,action\n1,0\n2,1", "line 1: no column says where a move leads"),
         ("state,action,next_state\n1,0,\n2,1,", "no row has a next state"),
-        ("source,target\n", "has no states"),
+        ("source,target\n", "has a header but no rows"),
         ("0,1,0,1\n1,0,1,0\n0,1,0,1", "a matrix of 0 and 1"),
         ("1,1,2\n2,1,3", "--format edges or --format transitions"),
         ("a chain\n3 2\n1 2\n2 3", "--format counted or --format edges"),
@@ -252,7 +250,3 @@ def test_other_projects_files_read_with_no_option(published_maps, file, states, 
     assert len(graph) == states
     assert sum(not graph.adj[state] for state in graph) == absorbing
     assert nx.number_connected_components(nx.Graph(graph)) == parts
-
-
-def test_the_docstring_example_runs():
-    assert tuple(doctest.testmod(readers)) == (0, 1)

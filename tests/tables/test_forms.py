@@ -68,8 +68,8 @@ def test_every_form_gives_the_same_table(read, form):
 def test_parquet_keeps_gaps_and_names_that_are_numbers(read):
     pytest.importorskip("pyarrow")
     table = read(pd.DataFrame({"1": [1.5, None, 3.0], "2": ["a", None, "b"]}).to_parquet())
-    assert (table.format, table.labels("2"), table.empty_lines) == ("Parquet", ["a", "b"], [2])
-    assert table.numbers("1").tolist() == [1.5, 3]
+    assert (table.format, table.labels("2"), table.empty_lines) == ("Parquet", ["a", "", "b"], [])
+    np.testing.assert_array_equal(table.numbers("1"), [1.5, np.nan, 3])
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from statecodes.errors import InputError
-from statecodes.tables import grid
 from statecodes.tables.cells import is_date, read_number
 from statecodes.tables.table import read_table
 
@@ -153,7 +152,7 @@ def test_refuses_what_is_not_a_small_file(read, tmp_path, monkeypatch):
         read_table(tmp_path)
     with pytest.raises(InputError, match="no such file"):
         read_table(tmp_path / "absent.csv")
-    monkeypatch.setattr(grid, "MAX_BYTES", 10)
+    monkeypatch.setattr("statecodes.tables.table.MAX_BYTES", 10)
     with pytest.raises(InputError, match="larger than the limit"):
         read(CLEAN)
 

@@ -5,50 +5,36 @@ from typing import Annotated, Any
 
 import typer
 
-from statecodes.cli.table_options import Decimal, Force, Missing, Seed, Sheet
+from statecodes.cli.reading_flags import reads
+from statecodes.cli.table_options import Force, Seed, reads_table
+from statecodes.logs.options import LogOptions
 
 Folder = Annotated[
     Path, typer.Argument(metavar="DIR", help="The folder that `statecodes learn` wrote.")
 ]
 
 
-def _column(description: str) -> Any:
-    return typer.Option(metavar="COLUMN", help=description)
-
-
 def _columns(description: str) -> Any:
     return typer.Option(metavar="COLUMN...", help=description)
 
 
+@reads(LogOptions)
 def learn(
     log: Annotated[Path, typer.Argument(metavar="LOG", help="A table with a step a row.")],
     action: Annotated[list[str], _columns("What was done after the row's observation.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
-    reward: Annotated[str | None, _column("What the step earned.")] = None,
-    terminated: Annotated[
-        str | None, _column("Flags a true end. Without a reward, this is the goal.")
-    ] = None,
-    truncated: Annotated[str | None, _column("Flags a time-out.")] = None,
-    episode: Annotated[str | None, _column("Names the episode of each step.")] = None,
-    observation: Annotated[
-        list[str] | None, _columns("Use just these sensors, not every other column.")
-    ] = None,
-    next: Annotated[
-        list[str] | None, _columns("The next values of --observation, if not named like next_x.")
-    ] = None,
-    ignore: Annotated[list[str] | None, _columns("Leave these out.")] = None,
     discount: Annotated[float, typer.Option(metavar="D", help="Of each step's reward.")] = 0.99,
     reduce: Annotated[
         bool, typer.Option(help="Search for the coordinates, or take the sensors for the state.")
     ] = True,
-    missing: Missing = None,
-    sheet: Sheet = None,
-    decimal: Decimal = None,
     seed: Seed = 0,
     force: Force = False,
+    *,
+    reading: dict[str, Any],
 ) -> None:
     """Learn a controller from a log of sensors, actions and rewards."""
     flags = {name: value for name, value in locals().items() if value is not None}
+    flags |= flags.pop("reading")
     from statecodes.cli.progress import progress_bar
     from statecodes.commands.control.description import describe_controller
     from statecodes.commands.control.folder import IMAGE, OUTPUTS, load_controller
@@ -63,6 +49,7 @@ def learn(
     typer.echo(f"Wrote {', '.join(OUTPUTS)} in {out}")
 
 
+@reads_table
 def act(
     folder: Folder,
     observations: Annotated[
@@ -70,13 +57,13 @@ def act(
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")],
     keep: Annotated[list[str] | None, _columns("Copy these, such as an id, to the output.")] = None,
-    missing: Missing = None,
-    sheet: Sheet = None,
-    decimal: Decimal = None,
     force: Force = False,
+    *,
+    reading: dict[str, Any],
 ) -> None:
     """Give a learnt controller's action for each row of a table."""
     flags = {name: value for name, value in locals().items() if value is not None}
+    flags |= flags.pop("reading")
     from statecodes.commands.control.act import act_on_table
 
     typer.echo("\n".join(act_on_table(**flags, announce=typer.echo)))

@@ -5,13 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from statecodes.cli.table_options import Decimal, Force, Missing, Seed, Sheet
+from statecodes.cli.table_options import Force, Seed, reads_table
 
 
 def _columns(flag: str, description: str) -> Any:
     return typer.Option(flag, metavar="COLUMN...", help=description)
 
 
+@reads_table
 def fit(
     table: Annotated[
         Path, typer.Argument(metavar="TABLE", help="Delimited text, a workbook, ARFF or Parquet.")
@@ -43,14 +44,14 @@ def fit(
             "such as 0:100. TARGET=KIND is for one target.  [default: auto]",
         ),
     ] = None,
-    missing: Missing = None,
-    sheet: Sheet = None,
-    decimal: Decimal = None,
     seed: Seed = 0,
     force: Force = False,
+    *,
+    reading: dict[str, Any],
 ) -> None:
     """Model the distribution of some columns of a table, given the others."""
     flags = {name: value for name, value in locals().items() if value is not None}
+    flags |= flags.pop("reading")
     from statecodes.cli.progress import progress_bar
     from statecodes.commands.fit import fit_table
     from statecodes.commands.modelling.description import describe_fit

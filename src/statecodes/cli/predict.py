@@ -1,13 +1,14 @@
 """`statecodes predict`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from statecodes.cli.table_options import Decimal, Force, Missing, Seed, Sheet
+from statecodes.cli.table_options import Force, Seed, reads_table
 
 
+@reads_table
 def predict(
     model: Annotated[
         Path, typer.Argument(metavar="DIR", help="The folder that `statecodes fit` wrote.")
@@ -32,14 +33,14 @@ def predict(
         list[str] | None,
         typer.Option(metavar="COLUMN...", help="Copy these columns, such as an id, to the output."),
     ] = None,
-    missing: Missing = None,
-    sheet: Sheet = None,
-    decimal: Decimal = None,
     seed: Seed = 0,
     force: Force = False,
+    *,
+    reading: dict[str, Any],
 ) -> None:
     """Give a fitted model's mean, quantiles, density or samples for each row of a table."""
     flags = {name: value for name, value in locals().items() if value is not None}
+    flags |= flags.pop("reading")
     from statecodes.commands.predict import predict_table
 
     report = predict_table(flags.pop("model"), flags.pop("table"), **flags, announce=typer.echo)

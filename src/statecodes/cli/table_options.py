@@ -4,19 +4,11 @@ from typing import Annotated
 
 import typer
 
-Sheet = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The sheet, if a workbook holds several tables.")
-]
-Decimal = Annotated[
-    str | None,
-    typer.Option(metavar="point|comma", help="The decimal mark, if the file leaves it unclear."),
-]
-Missing = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="CODE...", help="What stands for a missing value, as -999 or as COLUMN=99."
-    ),
-]
+from statecodes.cli.reading_flags import reads
+from statecodes.tables.options import TableOptions
+
+reads_table = reads(TableOptions)
+
 Force = Annotated[
     bool, typer.Option("--force", help="Replace what is at --out, though another program wrote it.")
 ]

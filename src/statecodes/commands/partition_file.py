@@ -1,6 +1,7 @@
 """A partition read from a table, such as the partition.csv of `statecodes cluster`."""
 
 import math
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from statecodes.errors import InputError
 from statecodes.spaces.space import Space
 from statecodes.storage import unguarded
-from statecodes.tables.delimited import label_rows
+from statecodes.tables.grid import as_lines, text_grid
 from statecodes.tables.text import read_text
 
 Record = dict[str, str]
@@ -46,7 +47,8 @@ def read_partition(
 
 def _records(path: Path, columns: list[str], on_map: bool) -> list[tuple[int, Record]]:
     """Return the rows under the header. Lines above it, such as a title, are passed over."""
-    table = label_rows(read_text(path)[0], str(path))
+    grid = text_grid(read_text(path)[0], str(path))
+    table = as_lines(chain(grid.rows, grid.rest))
     for _, fields in table:
         header = [field.casefold().replace(" ", "_") for field in fields]
         if "cluster" in header and ("state" in header or (on_map and {"row", "col"} <= {*header})):

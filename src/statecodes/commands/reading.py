@@ -53,9 +53,10 @@ def table_line(reading: Mapping[str, Any]) -> str:
     """Put the result of `table_reading` into words."""
     names = reading["columns"]
     shown = ", ".join(names if len(names) <= 12 else [*names[:10], "...", names[-1]])
+    unused = f" Not used: {', '.join(reading['unused'])}." if reading.get("unused") else ""
     return (
         f"Read {reading['source']} as {reading['format']}: {_counted(reading['rows'], 'row')} and "
-        f"{_counted(len(names), 'column')} ({shown})."
+        f"{_counted(len(names), 'column')} ({shown}).{unused}"
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from numbers import Real
 from os import PathLike
@@ -18,11 +19,12 @@ from statecodes.base import Arrays, Estimator, Packed, Progress, plain_parameter
 from statecodes.control.abstraction import Abstraction, to_space
 from statecodes.control.actions import action_labels
 from statecodes.control.cells import Cells
-from statecodes.control.log import as_matrix, read_log
+from statecodes.control.log import array_steps, as_matrix, check_log
 from statecodes.control.lookahead import Lookahead
 from statecodes.control.warning_rules import ControlWarning
 from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError, suggestion
+from statecodes.logs.steps import Steps
 from statecodes.notes import Note, kinds_of, with_kinds
 from statecodes.seeds import RandomState, generator
 from statecodes.spaces.space import Space
@@ -102,22 +104,23 @@ class Controller(Estimator):
         terminated step. Without `next_observations`, they are each episode's next rows.
         Each of `warnings_` is also given as a `ControlWarning`.
         """
-        from statecodes.control.learning import learn
-
         check_discount(self.discount)
         names = _column_names(observations)
-        X, after = as_matrix("observations", observations, names), None
-        if next_observations is not None:
-            if names and set(names) == set(_column_names(next_observations) or ()):
-                next_observations = _by_name(next_observations, names)
-            after = as_matrix("next_observations", next_observations, names)
-        reading = read_log(X, actions, rewards, after, episodes, terminated, truncated)
-        rng = generator(self.random_state)
-        self._adopt(
-            *learn(reading, names, float(self.discount), self.reduce, rng, progress or silent)
-        )
+        if names and set(names) == set(_column_names(next_observations) or ()):
+            next_observations = _by_name(next_observations, names)
+        ends = episodes, terminated, truncated
+        steps = array_steps(observations, actions, rewards, next_observations, *ends)
+        self._learn(replace(steps, names=tuple(names or ())), progress)
         self._warn(ControlWarning, stacklevel=3)
         return self
+
+    @single_threaded
+    def _learn(self, steps: Steps, progress: Progress | None = None) -> None:
+        from statecodes.control.learning import learn
+
+        settings = float(self.discount), self.reduce, generator(self.random_state)
+        names = list(steps.names) or None
+        self._adopt(*learn(check_log(steps), names, *settings, progress or silent))
 
     def act(self, observations: ArrayLike) -> Any:
         """Return an action for each row, in the form that was logged; for one flat row, one action.

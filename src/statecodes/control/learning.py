@@ -10,7 +10,7 @@ from statecodes.control.abstraction import abstract, steps_to_hold, to_space
 from statecodes.control.actions import action_labels
 from statecodes.control.cells import MAX_CELLS, STEPS_PER_CELL, Cells, step_axes
 from statecodes.control.coordinates import Coordinates, all_directions, find_coordinates
-from statecodes.control.log import Log, Reading
+from statecodes.control.log import CheckedLog, Log
 from statecodes.control.lookahead import Lookahead
 from statecodes.control.model import StepModel
 from statecodes.control.regions import find_regions
@@ -21,7 +21,7 @@ _KEPT_WEIGHT = 0.1  # which is a hundredth of a variance
 
 
 def learn(
-    reading: Reading,
+    reading: CheckedLog,
     names: list[str] | None,
     discount: float,
     reduce: bool,

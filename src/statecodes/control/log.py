@@ -11,10 +11,17 @@ from numpy.typing import ArrayLike
 
 from statecodes.control.actions import Actions, encode_actions
 from statecodes.errors import InputError
+from statecodes.logs.steps import Steps, is_warning, read_steps
+from statecodes.notes import Note
+from statecodes.tables.grid import column_grid
+from statecodes.tables.table import Table
 
 MIN_STEPS = 50
 MAX_COLUMNS = 1_000
 N_FOLDS = 4
+
+_ROLES = {name: name[:-1] for name in ("observations", "actions", "rewards", "episodes")}
+_ROLES["next_observations"] = "next"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +74,7 @@ class Log:
 
 
 @dataclass(frozen=True)
-class Reading:
+class CheckedLog:
     """A log, with its actions and what was assumed in reading it."""
 
     log: Log
@@ -76,7 +83,9 @@ class Reading:
     warnings: list[str]
 
 
-def as_matrix(name: str, values: Any, columns: list[str] | None = None) -> np.ndarray:
+def as_matrix(
+    name: str, values: Any, columns: list[str] | None = None, allows_gaps: bool = False
+) -> np.ndarray:
     """Return finite numbers with a step to a row. A flat array is one column."""
     try:
         matrix = np.asarray(values, dtype=float)
@@ -85,8 +94,8 @@ def as_matrix(name: str, values: Any, columns: list[str] | None = None) -> np.nd
     if matrix.ndim not in (1, 2) or not matrix.size:
         raise InputError(f"{name} must have a step to a row, but has shape {matrix.shape}.")
     matrix = matrix.reshape(len(matrix), -1)
-    if not np.isfinite(matrix).all():
-        row, column = np.argwhere(~np.isfinite(matrix))[0]
+    if (wrong := np.isinf(matrix) if allows_gaps else ~np.isfinite(matrix)).any():
+        row, column = np.argwhere(wrong)[0]
         place = f", column {columns[column]!r}" if columns else f", column {column}"
         raise InputError(
             f"{name} has a missing or infinite value in row {row}{place * (matrix.shape[1] > 1)} "
@@ -95,149 +104,74 @@ def as_matrix(name: str, values: Any, columns: list[str] | None = None) -> np.nd
     return matrix
 
 
-def read_log(
-    observations: np.ndarray,
+def array_steps(
+    observations: Any,
     actions: ArrayLike,
-    rewards: ArrayLike | None,
-    next_observations: np.ndarray | None,
-    episodes: ArrayLike | None,
-    terminated: ArrayLike | None,
-    truncated: ArrayLike | None,
-) -> Reading:
-    """Check the arguments of `Controller.fit`, and work out where each episode ends."""
-    X, n = observations, len(observations)
-    if X.shape[1] > MAX_COLUMNS:
-        raise InputError(f"The log has {X.shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
+    rewards: ArrayLike | None = None,
+    next_observations: Any = None,
+    episodes: ArrayLike | None = None,
+    terminated: ArrayLike | None = None,
+    truncated: ArrayLike | None = None,
+) -> Steps:
+    """Read the arguments of `Controller.fit` as the table that they would make."""
+    given = {name: each for name, each in locals().items() if each is not None}
     if rewards is None and terminated is None:
         raise InputError("The log needs a task: give rewards, or flag the goal as terminated.")
-    if next_observations is not None and next_observations.shape != X.shape:
+    columns: dict[str, np.ndarray] = {}
+    roles = {}
+    for name, values in given.items():
+        array, role = np.asarray(values), _ROLES.get(name, name)
+        if array.ndim not in (1, 2) or not array.size:
+            raise InputError(f"{name} must have a step to a row, but has shape {array.shape}.")
+        if len(array) != len(observations):
+            rows = f"{len(array):,} rows, and observations has {len(observations):,}"
+            raise InputError(f"{name} has {rows}.")
+        if role in ("observation", "next"):
+            parts = {name: as_matrix(name, array, allows_gaps=True)}
+        elif array.size == len(array) or role in ("action", "episode"):
+            split = array.reshape(len(array), -1).T
+            parts = {f"{name}[{k}]" if len(split) > 1 else name: x for k, x in enumerate(split)}
+        else:
+            raise InputError(f"{name} must be one column, but has shape {array.shape}.")
+        columns, roles[role] = columns | parts, list(parts)
+    now, later = columns["observations"], columns.get("next_observations")
+    if later is not None and later.shape != now.shape:
         raise InputError(
-            f"next_observations has shape {next_observations.shape}, and observations {X.shape}."
+            f"next_observations has shape {later.shape}, and observations {now.shape}."
         )
-    names = np.zeros(n) if episodes is None else _labels("episodes", episodes, n, flat=True)
-    order = np.argsort(_in_order_of_appearance(names), kind="stable")
-    taken = _labels("actions", actions, n)[order]
-    ended, cut = (
-        _flags("terminated", terminated, n)[order],
-        _flags("truncated", truncated, n)[order],
-    )
-    earned = None if rewards is None else _column("rewards", rewards, n)[order]
-    X, names = X[order], names[order]
-    notes, warnings = [], []
+    table = Table(column_grid("The log", "arrays", list(columns), list(columns.values())))
+    steps = read_steps(table, roles, now, later, is_discrete=False)
+    taken = np.asarray(actions)[steps.rows]
+    taken = np.array(taken.tolist()) if taken.dtype.hasobject else taken
+    taken = taken.astype(str) if taken.dtype.hasobject else taken
+    return replace(steps, actions=taken, notes=tuple(table.notes))
 
-    last = ended | cut | np.append(names[1:] != names[:-1], True)
-    if next_observations is None:
-        if episodes is None and (jumps := _jumps(X) & ~last).any():
-            notes.append(
-                f"No episodes are given, so {jumps.sum():,} jumps of the observations are taken "
-                "for the starts of new ones."
-            )
-            last |= jumps
-        after, known = np.where(last[:, None], X, np.roll(X, -1, axis=0)), ~last
-        joined = ~last
-    else:
-        after, known = next_observations[order], np.ones(n, bool)
-        gaps = np.abs(after - np.roll(X, -1, axis=0))
-        joined = ~last & (gaps <= 1e-4 * X.std(axis=0) + 1e-6 * np.abs(after)).all(axis=1)
-        if episodes is None:
-            last = ~joined
-    numbers = np.cumsum(last) - last
-    if numbers[-1] == 0:
+
+def check_log(steps: Steps) -> CheckedLog:
+    """Refuse a log from which nothing can be learnt, and encode its actions."""
+    X, known = steps.before, steps.known
+    if X.shape[1] > MAX_COLUMNS:
+        raise InputError(f"The log has {X.shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
+    if len(steps) and steps.episodes[-1] == 0:
         raise InputError(
             "The log is a single episode, so nothing can be held out to check the controller. "
             "Say which episode each step belongs to, or cut one long run into numbered pieces."
         )
-    if (timed_out := _time_outs(numbers, ended)).any():
-        warnings.append(
-            f"{timed_out.sum():,} episodes are flagged as terminated at exactly the longest "
-            "length, so they are taken for time-outs. Flag only true endings as terminated."
-        )
-        ended = ended & ~timed_out
-    if earned is None:
-        notes.append("No reward is given, so the task is to reach a terminated step soon.")
-        earned = ended.astype(float)
-
-    rows = np.flatnonzero(known | ended)
-    if known.sum() < MIN_STEPS or len(np.unique(numbers[known])) < 2:
+    if known.sum() < MIN_STEPS or len(np.unique(steps.episodes[known])) < 2:
         raise InputError(
             f"The log has {known.sum()} steps whose next observation is known, in "
-            f"{len(np.unique(numbers[known]))} episode(s). At least {MIN_STEPS} in two episodes "
-            "are needed, and a useful controller takes thousands."
+            f"{len(np.unique(steps.episodes[known]))} episode(s). At least {MIN_STEPS} in two "
+            "episodes are needed, and a useful controller takes thousands."
         )
-    if not np.ptp(X[rows], axis=0).any() or (after == X).all():
+    if not np.ptp(X, axis=0).any() or (steps.after == X).all():
         raise InputError(
             "The observations never change within an episode, so nothing can be learnt."
         )
-    encoded = encode_actions(taken)
-    log = Log(X, after, known, encoded.logged_codes, earned, ended, numbers, np.roll(joined, 1))
-    return Reading(
-        log if len(rows) == n else log.take(rows), encoded, notes + encoded.notes, warnings
-    )
-
-
-def _check_length(name: str, values: np.ndarray, n: int) -> None:
-    if len(values) != n:
-        raise InputError(f"{name} has {len(values):,} rows, and observations has {n:,}.")
-
-
-def _column(name: str, values: ArrayLike, n: int) -> np.ndarray:
-    matrix = as_matrix(name, values)
-    _check_length(name, matrix, n)
-    if matrix.shape[1] > 1:
-        raise InputError(f"{name} must be one column, but has shape {matrix.shape}.")
-    return matrix[:, 0]
-
-
-def _flags(name: str, values: ArrayLike | None, n: int) -> np.ndarray:
-    flags = np.zeros(n) if values is None else _column(name, values, n)
-    if (wrong := ~np.isin(flags, (0, 1))).any():
-        row = wrong.argmax()
-        raise InputError(f"{name} must be true or false, but is {flags[row]:g} in row {row}.")
-    return flags == 1
-
-
-def _labels(name: str, values: Any, n: int, flat: bool = False) -> np.ndarray:
-    """Return numbers or text, without Python objects."""
-    labels = np.asarray(values)
-    if labels.ndim not in (1, 2) or (flat and labels.size != len(labels)):
-        raise InputError(f"{name} must have a step to a row, but has shape {labels.shape}.")
-    _check_length(name, labels, n)
-    if labels.dtype.hasobject:
-        missing = np.isin(labels.astype(str), ("None", "nan", "<NA>", "NaT", ""))
-        if missing.any():
-            raise InputError(f"{name} has a missing value in row {np.argwhere(missing)[0, 0]}.")
-        labels = np.array(labels.tolist())
-        labels = labels.astype(str) if labels.dtype.hasobject else labels
-    if labels.dtype.kind == "f":
-        as_matrix(name, labels)
-    return labels.ravel() if flat else labels
-
-
-def _in_order_of_appearance(names: np.ndarray) -> np.ndarray:
-    _, first, which = np.unique(names, return_index=True, return_inverse=True)
-    return first[which]
-
-
-def _jumps(X: np.ndarray) -> np.ndarray:
-    """Mark the rows after which the observations change far more than they otherwise do."""
-    changes = np.diff(X, axis=0) / X.std(axis=0).clip(1e-300)
-    jumps = np.zeros(len(changes), bool)
-    if len(changes) < MIN_STEPS:
-        return np.append(jumps, False)
-    usual = ~jumps
-    for _ in range(4):
-        covariance = changes[usual].T @ changes[usual] / usual.sum()
-        # The floor keeps a rare change of a tenth of a column's spread from counting.
-        precision = np.linalg.inv(covariance + 1e-3 * np.eye(len(covariance)))
-        sizes = np.einsum("ij,ij->i", changes @ precision, changes)
-        usual = sizes <= np.quantile(sizes, 0.9)
-    return np.append(sizes > 100 + 5 * np.median(sizes), False)
-
-
-def _time_outs(episodes: np.ndarray, terminated: np.ndarray) -> np.ndarray:
-    """Mark terminal flags that a clock must have set: many episodes end there, and none later."""
-    lengths = np.bincount(episodes)
-    longest = lengths == lengths.max()
-    flagged = terminated & longest[episodes]
-    is_clock = flagged.sum() == longest.sum() >= max(5, len(lengths) / 10) and lengths.max() > 1
-    return flagged & is_clock
+    notes, rewards = [note for note in steps.notes if not is_warning(note)], steps.rewards
+    if rewards is None:
+        said = "No reward is given, so the task is to reach a terminated step soon."
+        notes, rewards = [*notes, Note("no_reward", said)], steps.terminated.astype(float)
+    actions = encode_actions(np.asarray(steps.actions))
+    ends = steps.terminated, steps.episodes, steps.follows
+    log = Log(X, steps.after, known, actions.logged_codes, rewards, *ends)
+    return CheckedLog(log, actions, notes + actions.notes, [*filter(is_warning, steps.notes)])

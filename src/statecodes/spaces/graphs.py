@@ -155,7 +155,7 @@ def graph_to_space(
             values[added] = 1 if role == "cost" else values[~added].mean()
             notes.append(f"Moves without a {key} were given {values[added][0]:g}.")
         elif not own:
-            notes.append(f"Used the edge attribute {key!r} as each move's {role}.")
+            notes.append(Note("used", f"Used the edge attribute {key!r} as each move's {role}."))
     if "terminated" in present:
         flags = (edge.get("terminated") for *_, edge in edges)
         columns["terminated"] = [str(flag).lower() in ("true", "1", "1.0") for flag in flags]

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from statecodes.checks import check_choice
+from statecodes.notes import Note, kinds_of
 from statecodes.spaces.files.sources import file_space, object_space
 from statecodes.spaces.formats import FORMATS
+from statecodes.spaces.options import ROLES
 from statecodes.spaces.reading import Reading
 from statecodes.spaces.space import Space
 
 if TYPE_CHECKING:
     import networkx as nx
-
-ROLES = ("from", "to", "state", "episode", "time", "action", "reward", "terminated")
 
 
 def read_space(
@@ -35,6 +35,8 @@ def read_space(
     terrain: Mapping[str, float] | None = None,
     sheet: str | None = None,
     axes: str | None = None,
+    decimal: str | None = None,
+    missing: Sequence[str] | None = None,
 ) -> nx.Graph:
     """Return a state space as a networkx graph, with counts, costs and actions on its edges.
 
@@ -43,8 +45,8 @@ def read_space(
 
     Parameters
     ----------
-    source : a file, a networkx graph, a matrix, `T[s, a, s']`, a pair `(T, R)`, a data frame, a
-        Gymnasium environment, or its P table.
+    source : a file, a networkx graph, a matrix, `T[s, a, s']`, a pair `(T, R)`, a data frame of
+        pandas or polars, sequences of states, a Gymnasium environment, or its P table.
     format : the file's format, if it is not to be recognised.
     neighbours : on a map, 4, or 8 for diagonal moves too. A cell is named "row,col".
     directed : True makes the edges of an edge list one-way. False makes every move two-way.
@@ -57,6 +59,8 @@ def read_space(
     terrain : on a map, the cost of entering a cell, by its symbol.
     sheet : the sheet of a workbook.
     axes : the order of an array's axes, such as "action,state,next_state".
+    decimal : a table's decimal mark, "point" or "comma", if it leaves that unclear.
+    missing : the codes that stand for a missing value in a table, as "99" or "state=99".
 
     Examples
     --------
@@ -96,9 +100,11 @@ def warn_of_notes(space: Space, source: Any) -> list[str]:
     """Warn of what a reading dropped or assumed, unless an earlier reading has said it."""
     said = getattr(source, "graph", None)
     earlier = said.get("statecodes", {}).get("notes", ()) if isinstance(said, dict) else ()
-    new = []
-    for note in () if space is source else space.notes:
-        if note not in earlier and not note.startswith("Used "):
+    notes, new = list(space.notes), []
+    if space.facts.get("columns") and (unused := space.facts.get("unused")):
+        notes.append(Note("unused", f"Did not use the columns {', '.join(unused)}."))
+    for note, kind in () if space is source else zip(notes, kinds_of(notes), strict=True):
+        if note not in earlier and kind != "used":
             warnings.warn(f"{space.name}: {note}", stacklevel=3)
             new.append(note)
     return new
@@ -129,6 +135,8 @@ def _name(source: Any) -> str:
         return str(source.name or "the graph")
     if hasattr(source, "unwrapped"):
         return getattr(getattr(source, "spec", None), "id", "the environment")
-    if hasattr(source, "iloc"):
+    if hasattr(source, "columns"):
         return "the data frame"
-    return "the P table" if isinstance(source, Mapping | list) else "the matrix"
+    if isinstance(source, list):
+        return "the list"
+    return "the P table" if isinstance(source, Mapping) else "the array"

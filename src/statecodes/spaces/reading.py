@@ -7,29 +7,20 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from statecodes.errors import InputError
+from statecodes.notes import Note
 from statecodes.spaces.building import build_space
 from statecodes.spaces.formats import MAP_FORMATS, ROW_FORMATS
+from statecodes.spaces.options import SpaceOptions
 from statecodes.spaces.space import Space
 
 _WITHOUT_NUMBERS = (*MAP_FORMATS, "gymnasium", "counted", "adjlist", "sif")
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reading(SpaceOptions):
     """The arguments of `read_space`. `name` is the source as errors call it."""
 
     name: str
-    format: str | None = None
-    neighbours: int = 4
-    directed: bool | None = None
-    weight: str | None = None
-    cost: str | None = None
-    min_count: int | None = None
-    unweighted: bool = False
-    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    terrain: Mapping[str, float] = field(default_factory=dict)
-    sheet: str | None = None
-    axes: str | None = None
     notes: list[str] = field(default_factory=list)
 
     def fault(self, cause: str, line: int | None = None) -> InputError:
@@ -59,6 +50,7 @@ class Reading:
         *,
         one_way: bool = True,
         columns: Mapping[str, list[str]] | None = None,
+        unused: Sequence[str] = (),
         **rows: Any,
     ) -> Space:
         """Call `build_space`. `one_way` is what the format means, unless the user overrules it."""
@@ -73,13 +65,15 @@ class Reading:
             unweighted=self.unweighted,
             name=self.name,
             notes=self.notes,
-            facts={"format": format, "columns": dict(columns or {})},
+            facts={"format": format, "columns": dict(columns or {})}
+            | ({"unused": list(unused)} if unused else {}),
             **rows,
         )
 
     def note_bare_weight(self, what: str = "the column 'weight'", name: str = "weight") -> None:
         if not self.unweighted:
-            self.notes.append(
+            said = (
                 f"Left out {what}, which could be a strength or a cost. Use it with "
                 f"--weight {name} or --cost {name} (in Python, read_space's weight= or cost=)."
             )
+            self.notes.append(Note("bare_weight", said))

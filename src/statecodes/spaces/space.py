@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
 
+    from statecodes.logs.steps import Steps
+
 MAX_STATES = 2_000_000
 MAX_MOVES = 20_000_000
 DOOR = -1  # the `room` of a cell between two rooms
@@ -98,6 +100,7 @@ class Space(Stored):
     actions: tuple[Any, ...] = ()  # the actions' labels
     notes: tuple[str, ...] = ()  # what was dropped or assumed, in sentences for the user
     facts: dict[str, Any] = field(default_factory=dict)  # how it was read, fit for JSON
+    steps: Steps | None = None  # the log that it was read from, which `save` does not keep
 
     def __len__(self) -> int:
         return len(self.states)

@@ -1,23 +1,25 @@
 """What one cell of a table can mean: a number in either notation, a date, or nothing."""
 
 import re
+from datetime import timedelta
 from functools import cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-# A workbook's numbers arrive as floats. Everything else is text, without surrounding spaces.
-Cell = str | float
+# What a source declares to be a number is one. Everything else is text, without surrounding spaces.
+Cell = str | float | int
 
+_ALSO_LABELS = {".", "-", "--", "---", "–", "—", "..", "...", "none", "missing", "nat"}
 _MISSING = {
-    *("", "?", ".", "-", "--", "---", "–", "—", "..", "...", "\\n"),
-    *("na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "none", "missing"),
+    *_ALSO_LABELS,
+    *("", "?", "\\n", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null"),
     *("#n/a", "#na", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"),
 }
 _DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d{4}-\d\d"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _SPELT_DAY = rf"(\w+, )?(\d\d?\.?[- ])?{_MONTH}[- ](\d\d?,? )?\d{{2,4}}"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|[-+]\d\d:?\d\d))?"
-_DATE = re.compile(rf"({_DAY}|{_SPELT_DAY})(,?[ t]{_TIME})?|{_TIME}", re.IGNORECASE)
+_DATE = re.compile(rf"(?i)({_DAY}|{_SPELT_DAY})(,?[ t]{_TIME})?|(\d+ days?,? )?{_TIME}")
 
 PLAIN_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
@@ -33,7 +35,7 @@ class Row(NamedTuple):
     cells: list[Cell]
 
 
-class Reading(NamedTuple):
+class Number(NamedTuple):
     """A cell's value if the decimal mark is a point and if it is a comma; None if it has none."""
 
     point: float | None
@@ -41,8 +43,10 @@ class Reading(NamedTuple):
     unit: str = ""
 
 
-def is_missing(cell: Cell) -> bool:
-    return isinstance(cell, str) and cell.lower() in _MISSING
+def is_missing(cell: Cell, among_words: bool = False) -> bool:
+    """Among words, such as the names of actions, "-" and "none" are words too."""
+    mark = cell.lower() if isinstance(cell, str) else None
+    return mark in _MISSING and not (among_words and mark in _ALSO_LABELS)
 
 
 def is_date(cell: Cell) -> bool:
@@ -50,8 +54,8 @@ def is_date(cell: Cell) -> bool:
 
 
 def is_number(cell: Cell) -> bool:
-    reading = read_number(cell)
-    return reading.point is not None or reading.comma is not None
+    number = read_number(cell)
+    return number.point is not None or number.comma is not None
 
 
 def is_word(cell: Cell) -> bool:
@@ -65,27 +69,36 @@ def are_units(row: Row) -> bool:
 
 
 def as_text(cell: Cell) -> str:
-    if isinstance(cell, str):
-        return " ".join(cell.split())
+    if not isinstance(cell, float):
+        return str(cell)
     # An id keeps every digit that the cell holds. A fraction loses the noise of its last ones.
     return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e20 else f"{cell:.15g}"
 
 
 def as_cell(value: object) -> Cell:
-    """Turn a value from a workbook or a data frame into a cell."""
-    if isinstance(value, float):
+    """Turn a value from a workbook, a data frame or JSON into a cell. A duration is in seconds."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if hasattr(value, "tolist"):  # NumPy would print an array with fewer digits
+        value = value.tolist()
+    if isinstance(value, int | float) and not isinstance(value, bool) and value == value:
         return value
-    if isinstance(value, int) and not isinstance(value, bool) and abs(value) < 2**53:
-        return float(value)
-    return "" if value is None else str(value).strip()
+    return "" if str(value) in ("None", "nan", "<NA>", "NaT") else str(value)
 
 
-def read_number(cell: Cell) -> Reading:
+def name_key(name: Cell) -> str:
+    """Return what two spellings of a name or a category must share to be the same."""
+    return " ".join(normalize("NFKC", as_text(name)).casefold().split())
+
+
+def read_number(cell: Cell) -> Number:
     """Read 1,234.5, 1.234,5, 1 234, −3, (3), 3-, $3 or 3%. As in a spreadsheet, 3% is 0.03."""
     if not isinstance(cell, str):
-        return Reading(cell, cell)
+        return Number(cell, cell)
     if len(cell) > _LONGEST_NUMBER or not _DIGIT.search(cell) or _RAISED.search(cell):
-        return Reading(None, None)
+        return Number(None, None)
     text, unit = normalize("NFKC", cell).translate(_SPELLING).removeprefix("'"), ""
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
@@ -94,7 +107,7 @@ def read_number(cell: Cell) -> Reading:
     if found := _UNIT.search(text):
         unit = found[1] or found[2]
         text = re.sub(rf"\s*{re.escape(unit)}\s*", "", text, count=1)
-    return Reading(_value(text, ".", unit), _value(text, ",", unit), unit)
+    return Number(_value(text, ".", unit), _value(text, ",", unit), unit)
 
 
 def _value(text: str, decimal: str, unit: str) -> float | None:

@@ -1,35 +1,46 @@
-"""Any file that holds a table as numbered rows of cells, with no meaning given to them yet."""
+"""Any source of a table as numbered rows of cells, or as the columns that it declares."""
 
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from itertools import islice
+from typing import Any
 
 from statecodes.errors import InputError
-from statecodes.tables.cells import Row, are_units, is_number
-from statecodes.tables.delimited import find_delimiter, split, text_lines
-from statecodes.tables.frames import PARQUET_MARK, frame_rows, read_parquet
-from statecodes.tables.text import ZIP_MARK, decode, read_bytes
+from statecodes.notes import Note
+from statecodes.tables.arrays import array_columns, array_format, read_arrays
+from statecodes.tables.cells import Row, as_text, is_number
+from statecodes.tables.columns import Column, frame_columns, typed_column
+from statecodes.tables.delimited import find_delimiter, is_marked, split, text_lines
+from statecodes.tables.records import are_records, parse_json, record_columns
+from statecodes.tables.text import ZIP_MARK, decode
 
-MAX_BYTES = 100_000_000
-MAX_COLUMNS = 1_000
-WORKBOOK_MARKS = (ZIP_MARK, b"\xd0\xcf\x11\xe0")
+Line = tuple[int, list[str]]  # a row's line, and its cells as text
+
+MAX_CELLS = 50_000_000
+HEAD_ROWS = 20_000
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-_ATTRIBUTE = re.compile(r"""(?i)\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""")
+_ATTRIBUTE = re.compile(r"""(?i)\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))\s*(\{?)""")
+_COMMENT = re.compile(r" *[#%]+( |$)")
 
 
 @dataclass
 class Grid:
-    """The rows that hold something, and the lines of empty cells. Only text has a delimiter."""
+    """The first `rows` that hold something and the `rest`, or else `columns` under a `header`."""
 
     source: str
     format: str
-    rows: list[Row]
-    empty_lines: list[int]
-    delimiter: str | None = None
+    delimiter: str | None = None  # only text has one
+    rows: list[Row] = field(default_factory=list)
+    rest: Iterator[Row] = field(default_factory=lambda: iter(()))
+    empty_lines: list[int] = field(default_factory=list)
+    comments: dict[int, str] = field(default_factory=dict)  # by line, without their marks
+    header: list[str] | None = None  # if the format declares it
+    columns: list[Column] = field(default_factory=list)
+    categories: list[int] = field(default_factory=list)  # the places of columns declared so
     notes: list[str] = field(default_factory=list)
-    has_header: bool = False  # whether the format itself makes the first row a header
 
     def place(self, *lines: int) -> str:
         """Name some lines of the file, such as "lines 3, 8, 9 and 4 more"."""
@@ -37,95 +48,107 @@ class Grid:
         more = f" and {len(lines) - 5} more" if len(lines) > 5 else ""
         return f"{word}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"
 
+    def fill(self, rows: Iterable[Row]) -> "Grid":
+        def filled() -> Iterator[Row]:
+            for row in rows:
+                if row.cells.count("") < len(row.cells):
+                    yield row
+                elif row.cells:
+                    self.empty_lines.append(row.line)
 
-def read_grid(path: Path, sheet: str | None = None) -> Grid:
+        self.rest = filled()
+        self.rows = list(islice(self.rest, HEAD_ROWS))
+        return self
+
+
+def as_lines(rows: Iterable[Row]) -> Iterator[Line]:
+    """Yield the rows as text, without their empty last cells."""
+    for line, cells in rows:
+        fields = list(map(as_text, cells))
+        while fields and not fields[-1]:
+            fields.pop()
+        if fields:
+            yield line, fields
+
+
+def column_grid(source: str, format: str, names: list[str], values: Sequence[Any]) -> Grid:
+    columns = list(map(typed_column, values))
+    categories = [place for place, column in enumerate(columns) if column.is_category]
+    return Grid(source, format, header=names, columns=columns, categories=categories)
+
+
+def binary_grid(content: bytes, name: str, sheet: str | None) -> Grid | None:
+    """Read a workbook or Parquet, which can hold nothing but tables."""
+    if content.startswith((ZIP_MARK, b"\xd0\xcf\x11\xe0")) and not array_format(content):
+        return _workbook_grid(content, name, sheet)
+    if sheet is not None:
+        raise InputError(f"{name}: is not a workbook, so it has no sheet {sheet!r}.")
+    if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or b"\0" in content):
+        return column_grid(name, "Parquet", *frame_columns(_read_parquet(content, name)))
+    return None
+
+
+def read_grid(content: bytes, name: str, sheet: str | None = None) -> Grid:
     """Read a file by what it holds, whatever its name ends in."""
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path}: is a folder or a pipe, not a saved table.")
-    content, name = read_bytes(path, MAX_BYTES), str(path)
-    if content.startswith(WORKBOOK_MARKS):
-        grid = workbook_grid(content, name, sheet)
-    elif sheet is not None:
-        raise InputError(f"{path}: is not a workbook, so it has no sheet {sheet!r}.")
-    elif content.startswith(PARQUET_MARK) and content.endswith(PARQUET_MARK):
-        rows = _filled(frame_rows(read_parquet(content, name)), name)
-        grid = Grid(name, "Parquet", *rows, has_header=True)
+    notes: list[str] = []
+    if grid := binary_grid(content, name, sheet):
+        return grid
+    if format := array_format(content):
+        columns = array_columns(read_arrays(content, name, notes), name, notes)
+        grid = column_grid(name, format, *columns)
+    elif re.match(r'\s*(\{\s*"|\[\s*\{)', text := decoded(content, name, notes)):
+        if not are_records(records := parse_json(text, name)):
+            raise InputError(f"{name}: is JSON, but neither a list of records nor one a line.")
+        grid = column_grid(name, "JSON records", *record_columns(records))
+    elif re.match(r"(?i)\s*(<[!?a-z]|\[\s*\[)", text):
+        raise InputError(f"{name}: is HTML, XML or JSON, not a table. Save it as CSV or xlsx.")
     else:
-        grid = _text_grid(*decode(content, name), name)
-    if not grid.rows:
-        raise InputError(f"{grid.source}: is empty.")
+        grid = text_grid(text, name)
+    grid.notes += notes
     return grid
 
 
-def _filled(rows: Iterable[Row], source: str) -> tuple[list[Row], list[int]]:
-    kept, empty_lines = [], []
-    for row in rows:
-        if len(row.cells) - row.cells.count("") > MAX_COLUMNS:
-            raise InputError(f"{source}: has more than the limit of {MAX_COLUMNS:,} columns.")
-        if row.cells.count("") < len(row.cells):
-            kept.append(row)
-        elif row.cells:
-            empty_lines.append(row.line)
-    return kept, empty_lines
+def decoded(content: bytes, name: str, notes: list[str]) -> str:
+    text, encoding = decode(content, name)
+    if encoding == "cp1252":
+        notes.append(Note("encoding", "The file is not UTF-8, and was read as Windows-1252."))
+    return text
 
 
-def _text_grid(text: str, encoding: str, name: str) -> Grid:
-    if re.match(r'\s*(<[!?a-z]|\{\s*"|\[\s*[\[{])', text, re.IGNORECASE):
-        raise InputError(f"{name}: is HTML, XML or JSON, not a table. Save it as CSV or xlsx.")
+def text_grid(text: str, name: str) -> Grid:
     lines, stated = text_lines(text)
-    if (
-        next((line for line in lines if line and line[0] != "%"), "")
-        .lower()
-        .startswith("@relation")
-    ):
+    if next((x for x in lines if x and x[0] != "%"), "").lower().startswith("@relation"):
         return _arff_grid(lines, name)
-    comments = {
-        index: line for index, line in enumerate(lines) if line.startswith("# ") or line == "#"
-    }
-    lines = ["" if index in comments else line for index, line in enumerate(lines)]
-    delimiter = stated or find_delimiter(lines)
-    rows = [Row(number, [*cells]) for number, cells in split(lines, delimiter, name)]
-    if header := _commented_header(rows, comments, delimiter):
-        rows[header.line - 1] = header
-        del comments[header.line - 1]
+    comments = {}
+    for index, line in enumerate(lines):
+        may_be = ("#" in line or "%" in line) and is_marked(line.lstrip())
+        if may_be and (_COMMENT.match(line) or line.count('"') % 2):
+            comments[index + 1], lines[index] = line.lstrip("#% "), ""
+    plain = list(islice((line for line in lines if line and not is_marked(line.lstrip())), 100))
+    delimiter = stated or find_delimiter(plain or lines)
     form = f"text separated by {_DELIMITERS.get(delimiter, repr(delimiter))}"
-    grid = Grid(name, form, *_filled(rows, name), delimiter)
+    grid = Grid(name, form, delimiter, comments=comments).fill(split(lines, delimiter, name))
     if grid.rows and all(len(row.cells) == 1 for row in grid.rows):
         # With one column, a blank line is a row whose cell is empty.
-        last = max(row.line for row in rows if row.cells)
-        grid.empty_lines = [
-            row.line
-            for row in rows
-            if not any(row.cells) and row.line - 1 not in comments and row.line <= last
-        ]
-    if encoding == "cp1252":
-        grid.notes.append("The file is not UTF-8, and was read as Windows-1252.")
-    if comments:
-        grid.notes.append(f"Skipped the comments in {grid.place(*(k + 1 for k in comments))}.")
+        last = max(number for number, line in enumerate(lines, start=1) if line)
+        grid.empty_lines += [k for k in range(1, last) if not lines[k - 1] and k not in comments]
     return grid
 
 
-def _commented_header(rows: list[Row], comments: dict[int, str], delimiter: str) -> Row | None:
-    """Return the comment above the numbers that has a name for each column, as savetxt writes it.
-
-    A line of units may stand between, and is then the second of two such comments.
-    """
-    first = next((row for row in rows if any(row.cells)), None)
-    if first is None or not any(map(is_number, first.cells)):
-        return None
-    fitting = []
-    for index in (first.line - 2, first.line - 3):
-        text = comments.get(index, "").replace('"', "")[2:]
-        for mark in dict.fromkeys([delimiter, ",", " "]):
-            cells = next(split([text], mark, ""))[1]
-            if len(cells) == len(first.cells) and not all(map(is_number, cells)):
-                fitting.append(Row(index + 1, [*cells]))
-                break
-        else:
-            break
-    if len(fitting) == 2 and are_units(fitting[0]):
-        return fitting[1]
-    return fitting[0] if fitting else None
+def _read_parquet(content: bytes, name: str) -> Any:
+    try:
+        from pyarrow import ArrowException, parquet
+    except ImportError:
+        raise InputError(
+            f"{name}: is a Parquet file, which needs: pip install 'statecodes[parquet]'"
+        ) from None
+    try:
+        file = parquet.ParquetFile(io.BytesIO(content))
+        if file.metadata.num_rows * file.metadata.num_columns > MAX_CELLS:
+            raise InputError(f"{name}: has more than the limit of {MAX_CELLS:,} cells.")
+        return file.read(use_threads=False).to_pandas(integer_object_nulls=True)
+    except (ArrowException, OSError) as error:
+        raise InputError(f"{name}: is a damaged Parquet file ({error}).") from None
 
 
 def _arff_grid(lines: list[str], name: str) -> Grid:
@@ -133,25 +156,24 @@ def _arff_grid(lines: list[str], name: str) -> Grid:
     data = next((k for k, line in enumerate(lines) if line.strip().lower() == "@data"), None)
     if data is None:
         raise InputError(f"{name}: is an ARFF file without the line @data.")
-    names = [
-        "".join(found.groups("")) for line in lines[:data] if (found := _ATTRIBUTE.match(line))
-    ]
+    declared = [found.groups("") for line in lines[:data] if (found := _ATTRIBUTE.match(line))]
+    grid = Grid(name, "ARFF", ",", header=["".join(each[:3]) for each in declared])
+    grid.categories = [place for place, each in enumerate(declared) if each[3]]
     body = ["" if k <= data or line[:1] == "%" else line for k, line in enumerate(lines)]
     if sparse := next((k for k, line in enumerate(body, start=1) if line[:1] == "{"), 0):
         raise InputError(f"{name}, line {sparse}: sparse ARFF is not read. Save it as CSV.")
     body = [re.sub(r"""(?<![^, ])'((?:[^'"\\]|\\')*)'""", r'"\1"', line) for line in body]
-    rows = [Row(data + 1, [*names]), *(Row(k, [*cells]) for k, cells in split(body, ",", name))]
-    return Grid(name, "ARFF", *_filled(rows, name), ",", has_header=True)
+    return grid.fill(split(body, ",", name))
 
 
-def workbook_grid(content: bytes, name: str, wanted: str | None) -> Grid:
+def _workbook_grid(content: bytes, name: str, wanted: str | None) -> Grid:
     """Return the `wanted` sheet, or else the only one that holds a table."""
     from statecodes.tables.workbooks import read_sheets
 
-    grids = {}
-    for title, rows in read_sheets(content, name, wanted).items():
-        source = f"{name}, sheet {title!r}"
-        grids[title] = Grid(source, "a workbook", *_filled(rows, source))
+    grids = {
+        title: Grid(f"{name}, sheet {title!r}", "a workbook").fill(rows)
+        for title, rows in read_sheets(content, name, wanted).items()
+    }
     filled = [title for title in grids if grids[title].rows]
     tables = [title for title in filled if _holds_table(grids[title])] or filled
     if not tables:
@@ -160,7 +182,8 @@ def workbook_grid(content: bytes, name: str, wanted: str | None) -> Grid:
         raise InputError(f"{name}: has several sheets, {tables}. Choose one with --sheet.")
     grid = grids[tables[0]]
     if others := [title for title in filled if title != tables[0]]:
-        grid.notes.append(f"Read sheet {tables[0]!r}, since there is no table in {others}.")
+        why = f"Read sheet {tables[0]!r}, since there is no table in {others}."
+        grid.notes.append(Note("sheet", why))
     return grid
 
 

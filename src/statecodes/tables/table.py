@@ -1,11 +1,10 @@
-"""Tables as people save them, read into named columns. Whatever is not plain gets a note."""
+"""Tables as people save them, read into named, typed columns. What is not plain gets a note."""
 
-import math
 import re
 import shlex
 from collections import Counter
 from collections.abc import Collection
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -13,22 +12,33 @@ import numpy as np
 
 from statecodes.checks import check_choice
 from statecodes.errors import InputError, suggestion
+from statecodes.notes import Note
+from statecodes.tables.body import read_body
 from statecodes.tables.cells import (
-    PLAIN_NUMBER,
     Cell,
-    Reading,
     as_text,
     is_date,
     is_missing,
     is_number,
+    name_key,
     read_number,
 )
 from statecodes.tables.codes import suspected_code
 from statecodes.tables.grid import Grid, read_grid
-from statecodes.tables.layout import header_key, name_key, split_grid
+from statecodes.tables.header import LabelRule, find_header, header_key
+from statecodes.tables.numbers import (
+    DECIMAL_MARKS,
+    LIST,
+    TRUTH,
+    proven_mark,
+    read_lists,
+    read_numbers,
+)
+from statecodes.tables.text import read_bytes
+from statecodes.tables.times import read_times
 
-Kind = Literal["number", "text", "date", "empty"]
-DECIMAL_MARKS = ("point", "comma")
+Kind = Literal["number", "list", "text", "date", "empty"]
+MAX_BYTES = 100_000_000
 
 
 def read_table(
@@ -39,14 +49,16 @@ def read_table(
     decimal: str | None = None,
     missing: Collection[str] = (),
 ) -> "Table":
-    """Read CSV, TSV, whitespace-separated text, ARFF, Parquet or a workbook, compressed or not.
+    """Read delimited text, JSON records, ARFF, Parquet, a workbook or arrays, compressed or not.
 
     `expected` names some columns, which helps to find the header. `sheet` and `decimal` ("point"
     or "comma") are needed only where the file is ambiguous, and the error then says so.
     `missing` lists codes that stand for a missing value, each as CODE or as COLUMN=CODE.
     """
-    check_choice("The decimal mark", decimal or "point", DECIMAL_MARKS)
-    return Table(read_grid(Path(path), sheet), expected, decimal, missing)
+    if Path(path).exists() and not Path(path).is_file():
+        raise InputError(f"{path}: is a folder or a pipe, not a saved table.")
+    grid = read_grid(read_bytes(path, MAX_BYTES), str(path), sheet)
+    return Table(grid, expected, decimal, missing)
 
 
 class Table:
@@ -55,56 +67,72 @@ class Table:
     def __init__(
         self,
         grid: Grid,
-        expected: Collection[str],
-        decimal: str | None,
+        expected: Collection[str] = (),
+        decimal: str | None = None,
         missing: Collection[str] = (),
+        rule: LabelRule | None = None,
     ) -> None:
-        header, body, notes = split_grid(grid, expected)
+        check_choice("The decimal mark", decimal or "point", DECIMAL_MARKS)
+        self.is_typed = bool(grid.columns)
+        if not grid.rows and not any(len(column.codes) for column in grid.columns):
+            raise InputError(f"{grid.source}: is empty.")
+        found, start = find_header(grid, expected, rule)
+        if found and self.is_typed:
+            header, columns = found.cells, grid.columns
+            self.lines = np.arange(len(columns[0].codes)) + 1
+        else:
+            header, columns, self.lines = read_body(grid, found, start, rule is not None)
         self.file_name, self.format = Path(grid.source).name, grid.format
-        self.source, self.place = grid.source, grid.place
-        self.lines = np.array([row.line for row in body])
-        above = max((row.line for row in grid.rows if row.line < body[0].line), default=0)
-        # Empty cells after the last row are rows too, unless they only set off a footer.
-        below = math.inf if grid.rows[-1] is body[-1] else body[-1].line
-        self.empty_lines = [line for line in grid.empty_lines if above < line < below]
-        self.has_header = any(name != "" for name in header)
-        self.notes = grid.notes + notes
+        self.source, self.place, self.notes = grid.source, grid.place, grid.notes
+        self.empty_lines, self.has_header = grid.empty_lines, any(name != "" for name in header)
+        self.header_line = found.line if found else 0
         self._delimiter, self._decimal = grid.delimiter, decimal
 
-        columns = list(zip(*(row.cells for row in body), strict=True))
         self.width = len(header)  # with the empty columns, which `names` leaves out
-        self.places = [k for k, name in enumerate(header) if name != "" or set(columns[k]) != {""}]
-        self.names = self._name_columns([as_text(header[k]) for k in self.places])
-        self._cells = {name: columns[k] for name, k in zip(self.names, self.places, strict=True)}
+        self.places = [
+            place
+            for place, (name, column) in enumerate(zip(header, columns, strict=True))
+            if name != "" or column.is_numeric or (column.values != "").any()
+        ]
+        given = [" ".join(as_text(header[place]).split()) for place in self.places]
+        if not given:
+            raise InputError(f"{grid.source}: is empty.")
+        self.names = self._name_columns(given)
+        named = dict(zip(self.places, self.names, strict=True))
+        self._columns = {name: columns[place] for place, name in named.items()}
+        self.categories = {name for place, name in named.items() if place in grid.categories}
         # R's row names and pandas' index.
-        is_unnamed = re.fullmatch(
-            r"(Unnamed: 0|\.\.\.1|rownames)?", as_text(header[self.places[0]])
-        )
-        is_index = self.has_header and is_unnamed and len(self.names) > 1
-        self.row_labels = self.names[0] if is_index else None
+        is_index = self.has_header and re.fullmatch(r"(Unnamed: 0|\.\.\.1|rownames)?", given[0])
+        self.row_labels = self.names[0] if is_index and given[1:] else None
         self.codes: dict[str, list[str]] = {}  # what stands for a missing value in each column
-        for given in missing:
-            column, _, code = given.rpartition("=")
+        self._numbers: dict[str, np.ndarray] = {}
+        for entry in missing:
+            column, _, code = entry.rpartition("=")
             for name in [self.find(column)] if column else self.names:
                 self.blank(name, code.strip())
 
     def __len__(self) -> int:
         return len(self.lines)
 
+    def keep(self, rows: np.ndarray) -> None:
+        """Drop the other rows."""
+        self.lines, self._numbers = self.lines[rows], {}
+        self._columns = {name: column.take(rows) for name, column in self._columns.items()}
+
     def blank(self, name: str, code: str) -> None:
         """Empty the cells of a column that hold a code. 99 matches 99.0 too."""
-        cells, value = self._cells[name], read_number(code)
-        coded = {cell for cell in set(cells) if as_text(cell) == code or _is_equal(cell, value)}
-        self._cells[name] = tuple("" if cell in coded else cell for cell in cells)
+        column, value = self._columns[name].as_cells(), _value(code)
+        same = [as_text(x) == code or _value(x) == value is not None for x in column.values]
         self.codes.setdefault(name, []).append(code)
-        if count := sum(cell in coded for cell in cells if cell != ""):
-            self._note(f"Took {code} as missing in {count:,} rows of {name!r}.")
+        if count := np.sum((same & (column.values != ""))[column.codes]):
+            self._columns[name] = column._replace(values=np.where(same, "", column.values))
+            self._numbers.pop(name, None)
+            self.note("missing_code", f"Took {code} as missing in {count:,} rows of {name!r}.")
 
     def _name_columns(self, header: list[str]) -> list[str]:
         if not self.has_header:
-            self.notes.append(
-                f"Found no header, so the columns are column_1 to column_{len(header)}."
-            )
+            said = f"Found no header, so the columns are column_1 to column_{len(header)}."
+            self.note("no_header", said)
         names = [name or f"column_{place}" for place, name in enumerate(header, start=1)]
         self._repeats: dict[str, list[str]] = {}
         for name in [name for name, count in Counter(names).items() if count > 1]:
@@ -114,7 +142,7 @@ class Table:
                 while names.count(names[place]) > 1:
                     names[place] += "_"
                 renamed.append(names[place])
-            self.notes.append(f"Renamed the columns that are all called {name!r} to {renamed}.")
+            self.note("renamed", f"Renamed the columns that are all called {name!r} to {renamed}.")
         return names
 
     def matches(self, name: str) -> list[str]:
@@ -139,52 +167,107 @@ class Table:
 
     def kind(self, name: str) -> Kind:
         """Say what most of a column's cells hold, judging by up to 1,000 of them."""
-        present = [cell for cell in self._cells[name] if not is_missing(cell)]
-        sample = present[:: len(present) // 1000 + 1]
-        if not sample:
+        values, codes, _ = self._columns[name]
+        present = codes[~self.absent(name)]
+        sample = values[present[:: len(present) // 1000 + 1]]
+        if not len(sample):
             return "empty"
+        if not values.dtype.hasobject:
+            return "list" if values.ndim > 1 else "number"
         if 2 * sum(map(is_date, sample)) > len(sample):
             return "date"
-        return "number" if 2 * sum(map(is_number, sample)) >= len(sample) else "text"
+        if 2 * sum(map(is_number, sample)) >= len(sample):
+            return "number"
+        is_list = LIST.fullmatch(first := str(sample[0])) and re.search(r"[(\[] *[-+.\d]", first)
+        return "list" if is_list else "text"
+
+    def declares_numbers(self, name: str) -> bool:
+        """Whether the source gives a column as numbers, and not as text that spells them."""
+        column = self._columns[name]
+        is_text = not column.is_numeric and any(x and isinstance(x, str) for x in column.values)
+        return self.is_typed and not is_text
+
+    def absent(self, name: str, among_words: bool = False) -> np.ndarray:
+        """Return whether each row's value is missing."""
+        values, codes, _ = self._columns[name]
+        if not values.dtype.hasobject:
+            return np.isnan(values).reshape(len(values), -1).all(axis=1)[codes]
+        return np.array([is_missing(cell, among_words) for cell in values], bool)[codes]
+
+    def coded(self, name: str) -> tuple[list[str], np.ndarray]:
+        """Return a column's texts as they were written, and each row's index among them."""
+        values, codes, _ = self._columns[name].as_cells()
+        return list(map(as_text, values)), codes
 
     def texts(self, name: str) -> list[str]:
-        """Return the cells as they were written."""
-        return [as_text(cell) for cell in self._cells[name]]
+        texts, codes = self.coded(name)
+        return np.array(texts, dtype=object)[codes].tolist()
 
     def labels(self, name: str) -> list[str]:
         """Return the cells as categories: one spelling for each, and "" where missing."""
-        label = {cell: _label(cell) for cell in dict.fromkeys(self._cells[name])}
-        return [label[cell] for cell in self._cells[name]]
+        texts, codes = self.coded(name)
+        return np.array(list(map(_label, texts)), dtype=object)[codes].tolist()
 
     def numbers(self, name: str) -> np.ndarray:
         """Return the cells as floats, with NaN where missing, or say which cell is no number."""
-        cells = self._cells[name]
-        if self._is_plain(name):
-            values = np.array([np.nan if is_missing(cell) else float(cell) for cell in cells])
-        else:
-            readings = self._readings(name)
-            mark = self._decimal_mark(name, readings)
-            value = {cell: getattr(reading, mark) for cell, reading in readings.items()}
-            for cell in value:
-                if value[cell] is None and is_number(cell):
-                    raise self._fault(name, cell, f"is not a number with a decimal {mark}.")
-                if value[cell] is None:
-                    raise self._fault(
-                        name,
-                        cell,
-                        "is not a number. Correct it, or leave it empty. If it stands for a "
-                        "missing value, name it with --missing.",
-                    )
-            self._check_units(name, readings)
-            if mark == "comma" and any(each.point != each.comma for each in readings.values()):
-                self._note("Read commas as decimal marks, and any points as thousands separators.")
-            elif any("," in str(cell) for cell in readings):
-                self._note(f"Read the commas in {name!r} as thousands separators.")
-            values = np.array([value.get(cell, np.nan) for cell in cells])
-        too_large = np.flatnonzero(np.abs(values) > 1e100)
-        if len(too_large):
-            raise self._fault(name, cells[too_large[0]], "is beyond the limit of 1e100.")
-        return values
+        values, codes, _ = self._columns[name]
+        if name not in self._numbers:
+            if values.dtype.hasobject or values.ndim > 1:
+                values, codes, _ = self._columns[name].as_cells()
+                fault = partial(self._cell_fault, name)
+                values, notes = read_numbers(
+                    values.tolist(), name, self._decimal, self._mark_of_file, fault
+                )
+                self.notes += [note for note in notes if note not in self.notes]
+            self._numbers[name] = self._within_limit(name, values.astype(float)[codes])
+        return self._numbers[name].copy()
+
+    def vectors(self, name: str) -> np.ndarray:
+        """Return rows × values, with NaN where missing. A cell may be a list, or true or false."""
+        values, codes, _ = self._columns[name]
+        if self.kind(name) == "list":
+            if values.dtype.hasobject:
+                values = read_lists(values.tolist(), partial(self._cell_fault, name))
+            return self._within_limit(name, values.astype(float)[codes])
+        if self.is_flag(name):
+            return np.where(self.absent(name), np.nan, self.flags(name))[:, None]
+        return self.numbers(name)[:, None]
+
+    def is_flag(self, name: str) -> bool:
+        values = self._columns[name].values
+        if not values.dtype.hasobject:
+            return values.ndim == 1 and bool(np.isin(np.nan_to_num(values), (0, 1)).all())
+        return all(is_missing(cell) or _label(cell) in TRUTH for cell in values)
+
+    def flags(self, name: str) -> np.ndarray:
+        """Return whether each cell is true. A missing one is not."""
+        texts, codes = self.coded(name)
+        truth = [0 if is_missing(text) else TRUTH.get(_label(text), _value(text)) for text in texts]
+        if wrong := [text for text, each in zip(texts, truth, strict=True) if each not in (0, 1)]:
+            raise self._cell_fault(name, wrong[0], "is not 0, 1, true or false.")
+        return np.array(truth, dtype=bool)[codes]
+
+    def times(self, name: str) -> np.ndarray:
+        """Return numbers as they are and dates or times as seconds, with NaN where missing."""
+        if self.kind(name) in ("number", "empty"):
+            return self.numbers(name)
+        texts, codes = self.coded(name)
+        known = [code for code, text in enumerate(texts) if not is_missing(text)]
+        readings = read_times([texts[code] for code in known])
+        if np.isnan(readings[0]).any():
+            cause = "is not a time in the form of the others. Write dates as 2024-01-31."
+            raise self._cell_fault(name, texts[known[np.isnan(readings[0]).argmax()]], cause)
+        if len({each.argsort().tobytes() for each in readings}) > 1:
+            # Most logs are written in order, and then only one reading leaves them so.
+            signs = (1, -1) if len(known) > 9 else (1,)
+            readings = [x for x in readings if any((np.diff(x) * s > 0).all() for s in signs)]
+            if not readings:
+                cause = "could begin with the day or the month. Write dates as 2024-01-31."
+                raise self._cell_fault(name, texts[known[0]], cause)
+            self.note("dates", f"Told days from months in {name!r} by the order of the rows.")
+        seconds = np.full(len(texts), np.nan)
+        seconds[known] = min(readings, key=np.ptp)
+        return seconds[codes]
 
     def code_warning(self, name: str) -> str | None:
         """Warn if a number such as 99 or -9999 seems to stand for missing values in a column."""
@@ -200,86 +283,43 @@ class Table:
             f"--missing {shlex.quote(f'{name}={code:g}')}."
         )
 
-    def _note(self, note: str) -> None:
-        if note not in self.notes:
-            self.notes.append(note)
+    def note(self, kind: str, message: str) -> None:
+        if message not in self.notes:
+            self.notes.append(Note(kind, message))
 
-    def _fault(self, name: str, cell: Cell, cause: str) -> InputError:
-        place = self.place(self.lines[self._cells[name].index(cell)])
-        return InputError(
-            f"{self.source}, {place}, column {name!r}: {as_text(cell)[:60]!r} {cause}"
-        )
+    def fault(self, row: int, name: str, cause: str) -> InputError:
+        return InputError(f"{self.source}, {self.place(self.lines[row])}, column {name!r}: {cause}")
 
-    def _is_plain(self, name: str) -> bool:
-        """Is this a column that `float` reads rightly? Most are, and that is much faster."""
-        texts = [cell for cell in self._cells[name] if isinstance(cell, str)]
-        if self._decimal == "comma" or not all(
-            PLAIN_NUMBER.fullmatch(cell) or is_missing(cell) for cell in texts
-        ):
-            return False
-        return any("." in cell and _only_mark(read_number(cell)) for cell in texts)
+    def require(self, name: str, absent: np.ndarray) -> None:
+        """Refuse a column that lacks a value in the rows that are marked as `absent`."""
+        if count := absent.sum():
+            more = f", as it is in {count - 1:,} more row(s)" if count > 1 else ""
+            raise self.fault(int(absent.argmax()), name, f"the value is missing{more}. Fill it in.")
 
-    def _readings(self, name: str) -> dict[Cell, Reading]:
-        distinct = dict.fromkeys(self._cells[name])
-        return {cell: read_number(cell) for cell in distinct if not is_missing(cell)}
+    def _cell_fault(self, name: str, cell: Cell, cause: str) -> InputError:
+        text = as_text(cell)
+        return self.fault(self.texts(name).index(text), name, f"{text[:60]!r} {cause}")
 
-    def _decimal_mark(self, name: str, readings: dict[Cell, Reading]) -> str:
-        """Decide whether 1,234 is about one or a thousand: by the column, else by the file."""
-        if self._decimal:
-            return self._decimal
-        votes = Counter(filter(None, map(_only_mark, readings.values())))
-        if votes:
-            return votes.most_common(1)[0][0]
-        unclear = [cell for cell, reading in readings.items() if reading.point != reading.comma]
-        if not unclear:
-            return "point"
-        if len(self._marks_in_file) == 1:
-            return self._marks_in_file[0]
-        commas = [cell for cell in unclear if "," in str(cell)]
-        if not commas and self._delimiter != ";":
-            return "point"
-        raise self._fault(
-            name,
-            (commas or unclear)[0],
-            "could have a decimal mark or a thousands separator. "
-            "Give --decimal point or --decimal comma.",
-        )
+    def _within_limit(self, name: str, values: np.ndarray) -> np.ndarray:
+        if len(rows := np.nonzero(np.abs(values) > 1e100)[0]):
+            raise self._cell_fault(name, self.texts(name)[rows[0]], "is beyond the limit of 1e100.")
+        return values
 
-    @cached_property
-    def _marks_in_file(self) -> list[str]:
+    def _mark_of_file(self) -> str | None:
         marks = {
-            _only_mark(read_number(cell))
-            for name in self.names
-            if self.kind(name) == "number"
-            for cell in self._cells[name][:1000]
-        }
-        return [mark for mark in DECIMAL_MARKS if mark in marks]
-
-    def _check_units(self, name: str, readings: dict[Cell, Reading]) -> None:
-        example = {each.unit: cell for cell, each in reversed(readings.items()) if each.point != 0}
-        units = [unit for unit in example if unit]
-        if len(units) > 1 or ("%" in example and "" in example):
-            first, second, *_ = sorted(example.values(), key=self._cells[name].index)
-            raise self._fault(name, second, f"is not in the unit of {as_text(first)!r}.")
-        if units == ["%"]:
-            self._note(f"Read the percentages in {name!r} as fractions: 5% is 0.05.")
-        elif units:
-            self._note(f"Read {name!r} without its sign {units[0]}.")
+            proven_mark(read_number(cell))
+            for name, column in self._columns.items()
+            if not column.is_numeric and name not in self.categories and self.kind(name) == "number"
+            for cell in column.values[:1000]
+        } - {None}
+        if len(marks) == 1:
+            return marks.pop()
+        return None if self._delimiter == ";" else "likely point"
 
 
-def _is_equal(cell: Cell, code: Reading) -> bool:
-    value = code.comma if code.point is None else code.point
-    if value is None:
-        return False
-    reading = read_number(cell)
-    return value == (reading.comma if reading.point is None else reading.point)
-
-
-def _only_mark(reading: Reading) -> str | None:
-    """Return the decimal mark that a number proves, as 1,5 does and 1,500 does not."""
-    if (reading.point is None) == (reading.comma is None):
-        return None
-    return "point" if reading.comma is None else "comma"
+def _value(cell: Cell) -> float | None:
+    number = read_number(cell)
+    return number.comma if number.point is None else number.point
 
 
 def _label(cell: Cell) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from statecodes.errors import InputError
+from statecodes.tables.unread import refuse_unread
 
 MAX_BYTES = 200 * 10**6
 ZIP_MARK = b"PK\x03\x04"
@@ -58,6 +59,7 @@ def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
         raise InputError(
             f"{path}: is larger than the limit of {limit // 10**6} MB, unpacked. Use a part of it."
         )
+    refuse_unread(content, path)
     return content
 
 
@@ -69,7 +71,7 @@ def _unpacked(content: bytes, size: int, path: str | Path) -> bytes:
         return content
     archive = zipfile.ZipFile(io.BytesIO(content))
     names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX)", name)]
-    if any(name.endswith((".xml", ".npy")) for name in names) and (
+    if any(name.endswith((".xml", ".npy", "/data.pkl")) for name in names) and (
         names[1:] or names[0].endswith(".npy")
     ):
         return content  # a workbook, or NumPy's arrays

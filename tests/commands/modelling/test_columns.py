@@ -80,7 +80,7 @@ def test_times_are_put_in_order(prepare, form):
 
 
 def test_unclear_times_are_refused(prepare):
-    days = [f"{1 + k % 8}/{1 + k // 8}/2024" for k in range(N)]
+    days = [f"{1 + k % 8}/{1 + k // 8}/2024" for k in np.random.default_rng(0).permutation(N)]
     with pytest.raises(InputError, match="day or the month"):
         prepare(PLAIN.assign(day=days), time="day")
     with pytest.raises(InputError, match=r"line 41.*'soon'"):

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from statecodes.commands.control import columns as cells
 from statecodes.commands.control import folder as files
 from statecodes.commands.outputs import table_output
 from statecodes.commands.reading import table_line, table_reading
@@ -43,7 +42,7 @@ def act_on_table(
     table = read_table(path, expected=names, sheet=sheet, decimal=decimal, missing=missing)
     announce(table_line(table_reading(table)))
     kept = {name: [*map(Copied, table.texts(name))] for name in map(table.find, keep)}
-    X = observations_in(table, names, len(report["column_weights"]))
+    X = observations_in(table, names, report)
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ControlWarning)  # each row gets a note instead
@@ -73,24 +72,28 @@ def act_on_table(
     return [*lines, f"Wrote {len(rows):,} rows to {out}"]
 
 
-def observations_in(table: Table, names: list[str], width: int) -> np.ndarray:
+def observations_in(table: Table, names: list[str], report: dict[str, Any]) -> np.ndarray:
     """Find the columns by name, or by place where the log or this table has no names."""
+    width, logged = len(report["column_weights"]), report.get("input", {}).get("columns", [])
     is_named = not all(re.fullmatch(r"column_\d+", name) for name in names)
     if is_named and table.has_header:
         for name in names:
             if name.isdecimal() and not table.matches(name):  # which `find` would take for a place
                 raise InputError(f"{table.source}: has no column {name!r}.")
         names = [table.find(name) for name in names]
+    elif not table.has_header and len(table.names) == len(logged):
+        names = [table.names[logged.index(name)] for name in names]
+        table.note("by_place", "The columns are taken to be those of the log, in its order.")
     else:
         names = [name for name in table.names if name != table.row_labels]
-        table.notes.append("The columns are taken in the order of the log's observations.")
-    parts = [cells.required_numbers(table, name) for name in names]
+        table.note("by_place", "The columns are taken in the order of the log's observations.")
+    parts = list(map(table.vectors, names))
     if (found := sum(part.shape[1] for part in parts)) != width:
         raise InputError(
             f"{table.source}: has {found} values in a row, and the controller observes {width}."
         )
     for name, part in zip(names, parts, strict=True):
-        cells.check_present(table, name, part, np.arange(len(table)))
+        table.require(name, np.isnan(part).any(axis=1))
     return np.hstack(parts)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from statecodes.commands.modelling.holding_out import group_labels, time_values
+from statecodes.commands.modelling.holding_out import group_labels
 from statecodes.density.average import FEW_LEVELS
 from statecodes.errors import InputError
 from statecodes.tables.table import Table
@@ -79,7 +79,7 @@ def training_data(
     if group in (*targets, *named) or time in targets:
         raise InputError("A target cannot be --group or --time, and --group cannot be an input.")
     groups = None if group is None else group_labels(table, group)
-    times = None if time is None else time_values(table, time)
+    times = None if time is None else table.times(time)
     needed = outputs | {
         name: each for name, each in ((group, groups), (time, times)) if name and each is not None
     }
@@ -159,7 +159,7 @@ def _read_targets(table: Table, targets: list[str], others: list[str]) -> dict[s
                 f"{name!r} is a target, so it cannot also be in --input, --ignore or --categorical."
             )
         if (kind := table.kind(name)) != "number":
-            holds = {"text": "text", "date": "dates", "empty": "nothing"}[kind]
+            holds = {"text": "text", "list": "lists", "date": "dates", "empty": "nothing"}[kind]
             hint = " If a word stands for a missing value, name it with --missing."
             raise InputError(
                 f"{table.source}: the target {name!r} holds {holds}, not numbers."
@@ -177,7 +177,9 @@ def _read_inputs(
         if name == table.row_labels and name not in named:
             left_out[name] = "labels the rows (--input overrules this)"
             continue
-        kind = "text" if name in categorical else table.kind(name)
+        kind = table.kind(name)
+        is_declared = name in table.categories and kind != "empty"
+        kind = "text" if name in categorical or is_declared or kind == "list" else kind
         if kind in ("date", "empty"):
             why = "holds dates or times" if kind == "date" else "is empty"
             if name in named:

@@ -1,13 +1,8 @@
 """Which rows of a table are held out to score its model: any, whole groups, or the latest."""
 
-import warnings
-
 import numpy as np
-import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
 from statecodes.errors import InputError
-from statecodes.tables.cells import is_missing
 from statecodes.tables.table import Table
 
 HELD_OUT_SHARE = 0.2
@@ -57,35 +52,3 @@ def group_labels(table: Table, name: str) -> np.ndarray:
     """Return a number for each row's group, or NaN if it has none."""
     labels = np.array(table.labels(name))
     return np.where(labels == "", np.nan, np.unique(labels, return_inverse=True)[1])
-
-
-def time_values(table: Table, name: str) -> np.ndarray:
-    """Return numbers in the order of the rows' times, or NaN where there is none."""
-    if table.kind(name) == "number":
-        return table.numbers(name)
-    texts = pd.Series([None if is_missing(text) else text for text in table.texts(name)])
-    present = texts.notna().to_numpy()
-    if not present.any():
-        raise InputError(f"{table.source}: the time {name!r} is empty.")
-    readings = [pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)]
-    if readings[0][present].isna().any():
-        first = texts[present].iloc[0]
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            forms = [guess_datetime_format(first, dayfirst=order) for order in (False, True)]
-        # pandas does not guess years of two digits, or a time of day alone.
-        forms += [mark.join(f) for mark in "/.-" for f in (("%d", "%m", "%y"), ("%m", "%d", "%y"))]
-        for form in filter(None, [*forms, "%d-%b-%y", "%b-%y", "%H:%M", "%H:%M:%S"]):
-            readings.append(pd.to_datetime(texts, format=form, errors="coerce", utc=True))
-    complete = [each.rank(method="dense") for each in readings if each[present].notna().all()]
-    if not complete:
-        row = (present & max(readings, key=pd.Series.count).isna().to_numpy()).argmax()
-        raise InputError(
-            f"{table.source}, {table.place(table.lines[row])}, column {name!r}: {texts[row]!r} is "
-            "not a time in the form of the others. Write dates as 2024-01-31."
-        )
-    if not all(ranks.equals(complete[0]) for ranks in complete):
-        raise InputError(
-            f"{table.source}: in {name!r}, either the day or the month could come first. "
-            "Write dates as 2024-01-31."
-        )
-    return complete[0].to_numpy(float)

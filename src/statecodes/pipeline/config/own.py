@@ -9,7 +9,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from statecodes.pipeline.cache import file_state, remembered
-from statecodes.pipeline.config.base import Neighbours, OneOrMore, Section, SourceFile, as_list
+from statecodes.pipeline.config.base import OneOrMore, Section, SourceFile
+from statecodes.pipeline.config.reading import LogKeys, SpaceKeys, TableKeys
 from statecodes.pipeline.sources import locate
 
 _FIT_SETTINGS = {"model", "start", "goals", "resolution", "paths", "level", "method"}
@@ -27,37 +28,26 @@ class _OwnFile(Section):
         raise NotImplementedError
 
 
-class OwnSpace(_OwnFile):
+class OwnSpace(_OwnFile, SpaceKeys):
     """The arguments of `cluster_file`."""
 
     model: str | None = None
     start: str | None = None
     goals: OneOrMore | None = None
     resolution: Annotated[float, Field(ge=0.1, le=10)] = 1.0
-    format: str | None = None
-    neighbours: Neighbours = 4
-    directed: bool | None = None
     paths: Literal["auto", "exact", "approximate"] = "auto"
     level: Annotated[int, Field(ge=0)] | None = None
     method: Literal["auto", "ladder", "gibbs"] = "auto"
-    weight: str | None = None
-    cost: str | None = None
-    min_count: Annotated[int, Field(ge=1)] | None = None
-    unweighted: bool = False
-    columns: dict[str, OneOrMore] | None = None
-    sheet: str | None = None
-    axes: str | None = None
 
     def _check(self) -> None:
         from statecodes.clustering.clusterer import Clusterer
         from statecodes.spaces.readers import load_space
 
-        reading = self.model_dump(exclude=_FIT_SETTINGS | {"file"})
-        space = load_space(locate(self.file), **reading)
+        space = load_space(locate(self.file), **self.reading())
         Clusterer(**self.model_dump(include=_FIT_SETTINGS))._resolve(space)
 
 
-class OwnTable(_OwnFile):
+class OwnTable(_OwnFile, TableKeys):
     """The arguments of `fit_table`."""
 
     targets: Annotated[OneOrMore, Field(min_length=1)]
@@ -67,42 +57,25 @@ class OwnTable(_OwnFile):
     group: str | None = None
     time: str | None = None
     support: OneOrMore = Field(default_factory=list)
-    missing: OneOrMore = Field(default_factory=list)
-    sheet: str | None = None
-    decimal: Literal["point", "comma"] | None = None
 
     def _check(self) -> None:
         from statecodes.commands.modelling.columns import target_kinds, training_data
         from statecodes.tables.table import read_table
 
-        reading = self.model_dump(include={"sheet", "decimal", "missing"})
-        table = read_table(locate(self.file), expected=[*self.targets, *self.inputs], **reading)
+        expected = [*self.targets, *self.inputs]
+        table = read_table(locate(self.file), expected=expected, **self.reading())
         columns = self.targets, self.inputs, self.ignore, self.categorical
         target_kinds(table, training_data(table, *columns, self.group, self.time), self.support)
 
 
-class OwnLog(_OwnFile):
+class OwnLog(_OwnFile, LogKeys):
     """The arguments of `learn_log`."""
 
     action: Annotated[OneOrMore, Field(min_length=1)]
-    reward: str | None = None
-    terminated: str | None = None
-    truncated: str | None = None
-    episode: str | None = None
-    observation: OneOrMore = Field(default_factory=list)
-    next: OneOrMore = Field(default_factory=list)
-    ignore: OneOrMore = Field(default_factory=list)
     discount: Annotated[float, Field(gt=0, lt=1)] = 0.99
     reduce: bool = True
-    missing: OneOrMore = Field(default_factory=list)
-    sheet: str | None = None
-    decimal: Literal["point", "comma"] | None = None
 
     def _check(self) -> None:
-        from statecodes.commands.control.log_file import ROLES, read_log_file
-        from statecodes.tables.table import read_table
+        from statecodes.logs.sensors import read_sensor_log
 
-        given = {role: as_list(getattr(self, role) or []) for role in ROLES}
-        reading = self.model_dump(include={"sheet", "decimal", "missing"})
-        expected = [name for names in given.values() for name in names]
-        read_log_file(read_table(locate(self.file), expected=expected, **reading), given)
+        read_sensor_log(locate(self.file), self.action, **self.reading())

@@ -1,26 +1,38 @@
-"""The keys that say how a file of states is read."""
+"""The keys that say how a file is read, made from the lists that the command line shares."""
 
+from dataclasses import fields
 from typing import Any
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt, create_model
 
+from statecodes.logs.options import LogOptions
 from statecodes.pipeline.config.base import Neighbours, OneOrMore, Section
+from statecodes.spaces.options import SpaceOptions
+from statecodes.tables.options import TableOptions
+
+_STRICTER = {
+    "neighbours": Neighbours,
+    "min_count": PositiveInt | None,
+    "columns": dict[str, OneOrMore] | None,
+}
 
 
-class Reading(Section):
-    """The options of `load_space`."""
+def _keys(options: type) -> Any:
+    names = {each.name for each in fields(options)}
 
-    format: str | None = None
-    neighbours: Neighbours = 4
-    directed: bool | None = None
-    weight: str | None = None
-    cost: str | None = None
-    min_count: PositiveInt | None = None
-    unweighted: bool = False
-    columns: dict[str, OneOrMore] | None = None
-    sheet: str | None = None
-    axes: str | None = None
+    class Keys(Section):
+        def reading(self) -> dict[str, Any]:
+            """Return the options for reading that are not at their defaults."""
+            return self.model_dump(include=names, exclude_defaults=True)
 
-    def reading(self) -> dict[str, Any]:
-        """Return those that are not at their defaults."""
-        return self.model_dump(include=set(Reading.model_fields), exclude_defaults=True)
+    keys: dict[str, Any] = {
+        name: (_STRICTER.get(name, OneOrMore if kind == list[str] else kind), Field(default))
+        for each in fields(options)
+        for name, kind, default in [(each.name, each.type, getattr(options(), each.name))]
+    }
+    return create_model(options.__name__, __base__=Keys, **keys)
+
+
+TableKeys: Any = _keys(TableOptions)
+LogKeys: Any = _keys(LogOptions)
+SpaceKeys: Any = _keys(SpaceOptions)

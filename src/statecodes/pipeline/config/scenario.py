@@ -9,14 +9,14 @@ from statecodes.errors import InputError
 from statecodes.papers.scenarios import build_scenario
 from statecodes.pipeline.cache import cache_path, file_state, is_kept
 from statecodes.pipeline.config.base import SourceFile
-from statecodes.pipeline.config.reading import Reading
+from statecodes.pipeline.config.reading import SpaceKeys
 from statecodes.pipeline.sources import locate
 from statecodes.spaces.space import Space
 from statecodes.tables.text import read_text
 
 # The keys that each kind of scenario needs, and those that it also allows.
 _KEYS_BY_KIND: dict[str, tuple[list[str], list[str]]] = {
-    "file": (["file"], list(Reading.model_fields)),
+    "file": (["file"], list(SpaceKeys.model_fields)),
     "open": (["rows"], ["cols"]),
     "grid": ([], ["file", "map"]),
     "hanoi": (["disks"], []),
@@ -28,7 +28,7 @@ _KEYS_BY_KIND: dict[str, tuple[list[str], list[str]]] = {
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class Scenario(Reading):
+class Scenario(SpaceKeys):
     """A generator with its arguments, or any file that `read_space` reads."""
 
     kind: Literal["file", "open", "grid", "hanoi", "four_rooms", "rooms", "maze"] = "file"

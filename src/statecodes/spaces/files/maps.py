@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 
 from statecodes.errors import InputError
-from statecodes.spaces.files.json_text import parse_json
 from statecodes.spaces.grids import (
     ASCII,
     Cell,
@@ -18,6 +17,7 @@ from statecodes.spaces.grids import (
     without_outside,
 )
 from statecodes.spaces.reading import Reading
+from statecodes.tables.records import parse_json
 
 WALL, FREE, START, GOAL, TRAP = Cell.WALL, Cell.FREE, Cell.START, Cell.GOAL, Cell.TRAP
 

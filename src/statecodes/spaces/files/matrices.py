@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,42 +13,20 @@ from statecodes.spaces.files.decision_arrays import ENTRIES, ROUNDING, decision_
 from statecodes.spaces.reading import Reading
 from statecodes.spaces.space import Space, check_moves, check_size
 
-_MOST_BYTES = 2 * 10**9
 
+def chosen_arrays(arrays: dict[str, Any], content: bytes, reading: Reading) -> Any:
+    """Return the only array of a file, or else its transitions T or P, with any rewards R.
 
-def load_numpy(content: bytes, reading: Reading) -> Any:
-    """Return the array of a .npy, .npz or .mat file, a sparse matrix, or the pair (T, R)."""
-    if content.startswith(b"MATLAB"):
-        return chosen_arrays(_load_matlab(content, reading), reading)
-    try:
-        if content.startswith(b"\x93NUMPY"):
-            return np.load(io.BytesIO(content))
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
-            raise ValueError(f"it unpacks to more than the limit of {_MOST_BYTES // 10**9} GB")
-        arrays = dict(np.load(io.BytesIO(content)))
-        if {"format", "shape"} <= arrays.keys():
+    None means that the arrays may be the columns of a table.
+    """
+    if {"format", "shape"} <= arrays.keys():
+        try:
             return sparse.load_npz(io.BytesIO(content))
-    except (EOFError, KeyError, MemoryError, OSError, ValueError, zipfile.BadZipFile) as error:
-        cause = "it holds pickled Python objects" if "pickle" in str(error) else error
-        raise reading.fault(f"cannot be read as NumPy arrays ({cause}).") from None
-    return chosen_arrays(arrays, reading)
-
-
-def _load_matlab(content: bytes, reading: Reading) -> dict[str, Any]:
-    from scipy.io import loadmat
-
-    try:
-        return {k: v for k, v in loadmat(io.BytesIO(content)).items() if not k.startswith("__")}
-    except Exception as error:  # SciPy's reader has no one kind for a damaged file
-        raise reading.fault(
-            f"cannot be read as a MATLAB file ({error}). Save it with the option -v7."
-        ) from None
-
-
-def chosen_arrays(arrays: dict[str, Any], reading: Reading) -> Any:
-    """Return the only array of a file, or else its transitions T or P, with any rewards R."""
+        except (KeyError, NotImplementedError, ValueError) as error:
+            raise reading.fault(f"cannot be read as SciPy's sparse matrix ({error}).") from None
     names = list(arrays) if len(arrays) == 1 else [name for name in "TP" if name in arrays]
+    if not names or (len(arrays) > 1 and np.ndim(arrays[names[0]]) == 1 and "R" not in arrays):
+        return None
     if len(names) != 1:
         raise reading.fault(
             f"holds the arrays {', '.join(arrays)}. Save one matrix alone, or the arrays T and R."
@@ -120,7 +97,8 @@ def matrix_space(
         finite = values != np.inf
         origin, target, numbers["cost"] = origin[finite], target[finite], values[finite]
         absent = "a masked entry" if is_masked else "0"
-        reading.notes.append(f"Used the entries as costs, and {absent} or inf as no move.")
+        said = f"Used the entries as costs, and {absent} or inf as no move."
+        reading.notes.append(Note("used", said))
     elif (values == 1).all():
         pass
     elif not (reading.weight or axes) and by_column.all() and not by_row.all():
@@ -130,7 +108,8 @@ def matrix_space(
         )
     elif not reading.weight and values.max() <= 1 + ROUNDING and by_row.mean() > 0.5:
         numbers["probability"] = values
-        reading.notes.append("Used the entries as probabilities, from a row's state to a column's.")
+        said = "Used the entries as probabilities, from a row's state to a column's."
+        reading.notes.append(Note("used", said))
     else:
         numbers["count"] = values
         if not (reading.weight or reading.unweighted):

@@ -3,29 +3,16 @@
 import re
 from collections import Counter
 from itertools import pairwise
-from typing import NamedTuple
 
 from statecodes.errors import InputError
-from statecodes.spaces.files.names import (
-    Roles,
-    is_known_name,
-    plain_roles,
-    visited_columns,
-)
+from statecodes.logs.roles import called, is_known_name, visited_columns
 from statecodes.spaces.reading import Reading
-from statecodes.tables.cells import PLAIN_NUMBER, is_date, is_missing
-from statecodes.tables.delimited import Line
+from statecodes.tables.cells import PLAIN_NUMBER, is_date, is_missing, is_word
+from statecodes.tables.grid import Line
+from statecodes.tables.table import Table
 
 ARROWS = {"->": "directed", "-->": "directed", "→": "directed"}
 ARROWS |= dict.fromkeys(["--", "-", "<->", "↔", "–"], "undirected")
-
-_INDEX_NAME = re.compile(r"|Unnamed: 0|\.\.\.1")
-
-
-class Layout(NamedTuple):
-    format: str
-    roles: Roles
-    header: Line | None = None
 
 
 def unrecognised(reading: Reading, why: str, line: int | None = None) -> InputError:
@@ -38,48 +25,57 @@ def unrecognised(reading: Reading, why: str, line: int | None = None) -> InputEr
     )
 
 
-def plain_layout(header: Line | None, data: list[Line], reading: Reading) -> Layout:
-    """Without a pair of known names, accept only what can be nothing but columns of states."""
-    if not data:
-        raise reading.fault("has no states.")
-    names = header[1] if header else []
-    first = int(bool(names) and bool(_INDEX_NAME.fullmatch(names[0])))
-    names, body = names[first:], [fields[first:] for _, fields in data]
+def plain_columns(table: Table, data: list[Line], reading: Reading) -> tuple[str, dict[str, int]]:
+    """Without a pair of known names, accept only what can be nothing but columns of states.
+
+    Return the format, and the place of each role's column.
+    """
+    first = int(table.row_labels is not None)
+    names, body = table.names[first:] * table.has_header, [row[first:] for _, row in data]
     width = Counter(map(len, body)).most_common(1)[0][0]
-    line = (header or data[0])[0]
-    if reading.format == "visits" and width == 1:
-        return Layout("visits", {"state": [first]}, header)
+    line = table.header_line or data[0][0]
+    # A long list of few whole numbers is a discrete trajectory, unless it is a map of 0 and 1.
+    labels = {row[0] for row in body if row}
+    is_walk = len(body) > max(100, 2 * len(labels)) and all(
+        re.fullmatch(r"-?\d+", x) for x in labels
+    )
+    is_walk &= not all(re.fullmatch("[01]{3,}", label) for label in labels)
+    if width == 1 and (reading.format == "visits" or (is_walk and not reading.format)):
+        return "visits", {"state": first}
     if width < 2 or reading.format == "visits":
         visits = [row[0] for row in body if len(row) == 1 and re.fullmatch(r"\w[\w ,.-]*", row[0])]
         hint = " If each line is a visit to a state, in order, give --format visits."
         hint *= len(set(visits)) < len(visits) == len(body)
         if all(re.fullmatch("[01]{3,}", row[0]) for row in body if row):
             hint = " If it is a map of 1 (wall) and 0 (free), give --format d4rl."
-        begins = ", ".join((header or data[0])[1])[:40]
+        begins = ", ".join(names or data[0][1])[:40]
         raise unrecognised(reading, f"not a map or a list of edges; it begins {begins!r}.{hint}")
     if len(names) == 3 and names[1].lower() == "action" and not is_known_name(names[2]):
-        return Layout("transitions", {"from": [first], "to": [first + 2]}, header)
+        return "transitions", {"from": first, "to": first + 2}
     if any(map(is_known_name, names[:2])) or (visited_columns(names)[1:] and not reading.format):
         raise unrecognised(reading, "no column says where a move leads.", line)
     if width == 3 and all(len(row) > 1 and row[1] in ARROWS for row in body):
-        return Layout("edges", {"from": [first], "type": [first + 1], "to": [first + 2]}, header)
-    has_number = plain_roles(names[2:3]).keys() & {"weight", "count", "probability", "cost"}
+        return "edges", {"from": first, "type": first + 1, "to": first + 2}
+    has_number = any(called(names[2:3], k) for k in ("weight", "count", "probability", "cost"))
     format = reading.format or _format_of_columns(body, 2 if has_number else width, reading)
     to = 2 if format == "transitions" and width > 2 else 1
     origins, targets = zip(*((row[0], row[to]) for row in body if len(row) > to), strict=True)
     if doubt := _doubt(origins, targets, stated=reading.format is not None):
         raise unrecognised(reading, f"its columns do not look like a move's two states: {doubt}.")
-    if not header:
+    if not names:
         _check_rest(data, reading, to)
-    roles = {"from": [first], "to": [first + to]} | ({"action": [first + 1]} if to == 2 else {})
-    return Layout(format, roles, header)
+    return format, {"from": first, "to": first + to} | ({"action": first + 1} if to == 2 else {})
 
 
 def _format_of_columns(body: list[list[str]], width: int, reading: Reading) -> str:
     """Of the second and third columns, the one that shares labels with the first holds states."""
     if width == 2:
         return "edges"
-    first, second, third = ({row[k] for row in body if len(row) > 2} for k in range(3))
+    first, second, third, fourth = ({row[k] for row in body if len(row) > k} for k in range(4))
+    if any(map(is_word, second & fourth)):
+        raise reading.fault(
+            "its labels seem to hold spaces. Quote them, or part columns by commas."
+        )
     if not third & (first | second) and (first & second or all(f[:1] == "{" for f in third)):
         return "edges"
     if first & third and not second & (first | third):

@@ -1,15 +1,15 @@
 """Tell the format of a text from its signature, its extension or its symbols."""
 
 import re
-from itertools import islice
 
 from statecodes.errors import InputError
+from statecodes.logs.roles import named_pairs
 from statecodes.spaces.files.line_formats import NUMBER_PAIR, filled_lines
 from statecodes.spaces.files.maps import LEGENDS, MDP_SIZE, unspaced
-from statecodes.spaces.files.names import named_pairs
 from statecodes.spaces.files.unread import refuse_unread
 from statecodes.spaces.reading import Reading
-from statecodes.tables.delimited import COMMENT_MARKS, is_comment, label_rows
+from statecodes.tables.delimited import COMMENT_MARKS, is_marked
+from statecodes.tables.grid import as_lines, text_grid
 
 _HEAD = 2_000_000  # characters
 _COMMENTS = r"(?:[#%].*\n\s*)*"
@@ -58,7 +58,10 @@ def likely_format(text: str, suffixes: list[str], reading: Reading) -> str | Non
     likeliest = max(share, key=share.__getitem__)
     if reading.terrain or (tight and share[likeliest] == 1 and len(tight[0][1]) > 2):
         return likeliest
-    data = [row for _, row in islice(label_rows(text, reading.name), 500) if not is_comment(row)]
+    rows = as_lines(
+        text_grid(text[: text.rfind("\n")] if text[_HEAD - 1 :] else text, reading.name).rows[:500]
+    )
+    data = [row for _, row in rows if not is_marked(row[0])]
     labelled = [row for row in data if sum(map(_is_label, row)) > 1]
     if labelled and 2 * len(labelled) >= len(data):
         if share["ascii"] == 1:

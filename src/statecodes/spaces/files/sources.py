@@ -1,7 +1,7 @@
 """Hand a file, or an object in memory, to the reader of its format."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,22 +9,21 @@ from typing import Any
 import numpy as np
 
 from statecodes.errors import InputError
-from statecodes.spaces.files.json_text import parse_json
 from statecodes.spaces.files.line_formats import LINE_READERS
 from statecodes.spaces.files.maps import MAP_READERS, maze_map
 from statecodes.spaces.files.p_tables import environment_space, table_space
 from statecodes.spaces.files.recognition import ambiguous, likely_format, signature
-from statecodes.spaces.files.rows import rows_space
+from statecodes.spaces.files.tables import runs_grid, tabular_space
 from statecodes.spaces.formats import ROW_FORMATS
 from statecodes.spaces.grids import grid_space
 from statecodes.spaces.reading import Reading
 from statecodes.spaces.space import Space
 from statecodes.storage import stored_kind
-from statecodes.tables.cells import Row, as_cell, as_text
-from statecodes.tables.delimited import TOTAL, Line, label_rows
-from statecodes.tables.frames import PARQUET_MARK, frame_rows, read_parquet
-from statecodes.tables.grid import WORKBOOK_MARKS, workbook_grid
-from statecodes.tables.text import ZIP_MARK, decode, read_bytes
+from statecodes.tables.arrays import NUMPY, array_columns, array_format, read_arrays
+from statecodes.tables.columns import frame_columns
+from statecodes.tables.grid import binary_grid, column_grid, decoded, text_grid
+from statecodes.tables.records import are_records, parse_json, record_columns
+from statecodes.tables.text import read_bytes
 
 # The readers that import networkx, SciPy or Pillow are loaded only for files that need them.
 
@@ -37,34 +36,24 @@ _PICTURE = re.compile(
 def file_space(path: Path, reading: Reading) -> tuple[Space, Any]:
     """Return the space, and the networkx graph behind it if there is one."""
     content = read_bytes(path)
-    is_numpy = content.startswith(ZIP_MARK) and b".npy" in content[:300]
-    if reading.sheet is not None and (is_numpy or not content.startswith(WORKBOOK_MARKS)):
-        raise reading.fault(f"is not a workbook, so it has no sheet {reading.sheet!r}.")
-    if is_numpy and stored_kind(path):
+    if grid := binary_grid(content, reading.name, reading.sheet):
+        return tabular_space(grid, reading), None
+    if array_format(content) == NUMPY and stored_kind(path):
         return object_space(Space.load(path), reading)
-    if is_numpy or content.startswith((b"\x93NUMPY", b"MATLAB ")):
-        from statecodes.spaces.files.matrices import load_numpy
+    if array_format(content):
+        from statecodes.spaces.files.matrices import chosen_arrays
 
-        return object_space(load_numpy(content, reading), reading)
-    if content.startswith(WORKBOOK_MARKS):
-        grid = workbook_grid(content, reading.name, reading.sheet)
-        reading.notes.extend(grid.notes)
-        last = as_text(grid.rows[-1].cells[0])
-        if TOTAL.fullmatch(last) and not any(last in row.cells for row in grid.rows[:-1]):
-            reading.notes.append(f"Skipped the total in row {grid.rows.pop().line}.")
-        return rows_space(_fields(grid.rows), reading), None
-    if content.startswith(PARQUET_MARK) and content.endswith(PARQUET_MARK):
-        return object_space(read_parquet(content, reading.name), reading)
+        arrays = read_arrays(content, reading.name, reading.notes)
+        if (chosen := chosen_arrays(arrays, content, reading)) is not None:
+            return object_space(chosen, reading)
+        return _columns_space(*array_columns(arrays, reading.name, reading.notes), reading), None
     if _PICTURE.match(content):
         from statecodes.spaces.files.pictures import picture_map
 
         reading.check_fits("picture")
         return grid_space(picture_map(content, reading), reading, "picture"), None
-    text, encoding = decode(content, reading.name)
-    if not text.strip():
+    if not (text := decoded(content, reading.name, reading.notes)).strip():
         raise reading.fault("the file is empty.")
-    if encoding == "cp1252":
-        reading.notes.append("Took the file, which is not UTF-8, as Windows-1252.")
     return _text_space(text, path, reading)
 
 
@@ -95,7 +84,7 @@ def _text_space(text: str, path: Path, reading: Reading) -> tuple[Space, Any]:
         if guessed and "which is the limit" not in str(error):
             raise InputError(f"{error} (Read as {format}; --format names another.)") from None
         raise
-    return rows_space(label_rows(text, reading.name, reading.notes), reading), None
+    return tabular_space(text_grid(text, reading.name), reading), None
 
 
 def _graph_space(content: Any, format: str, reading: Reading) -> tuple[Space, Any]:
@@ -105,13 +94,8 @@ def _graph_space(content: Any, format: str, reading: Reading) -> tuple[Space, An
     return networkx_space(graph, reading, format), graph
 
 
-def _fields(rows: Iterable[Row]) -> Iterator[Line]:
-    for number, cells in rows:
-        fields = list(map(as_text, cells))
-        while fields and not fields[-1]:
-            fields.pop()
-        if fields:
-            yield number, fields
+def _columns_space(names: list[str], columns: list[Any], reading: Reading) -> Space:
+    return tabular_space(column_grid(reading.name, "columns", names, columns), reading)
 
 
 def object_space(source: Any, reading: Reading, from_json: bool = False) -> tuple[Space, Any]:
@@ -124,8 +108,10 @@ def object_space(source: Any, reading: Reading, from_json: bool = False) -> tupl
         return networkx_space(source, replace(reading, format=None)), source
     if hasattr(source, "unwrapped"):
         return environment_space(source, reading), None
-    if hasattr(source, "iloc") and hasattr(source, "columns"):
-        return rows_space(_fields(frame_rows(source)), reading), None
+    if hasattr(source, "columns") and hasattr(source, "dtypes"):
+        return _columns_space(*frame_columns(source), reading), None
+    if hasattr(source, "dtype") and len(source.shape) == 1 and not any(map(np.ndim, source[:1])):
+        return _columns_space(["run", "state"], [np.zeros(len(source)), source], reading), None
     if isinstance(source, Mapping):
         if "nodes" in source and ("links" in source or "edges" in source):
             return _graph_space(source, "node_link", reading)
@@ -156,19 +142,14 @@ def _list_space(source: list[Any], reading: Reading, from_json: bool) -> Space:
     first = source[0] if source else None
     if hasattr(first, "toarray"):
         return _array_space(source, reading)
-    if (
-        isinstance(first, Mapping)
-        and first
-        and not any(isinstance(x, list | tuple) for x in first.values())
-    ):
-        names = list(first)
-        rows = [
-            names,
-            *([each.get(name) for name in names] for each in source if isinstance(each, Mapping)),
-        ]
-        return rows_space(
-            _fields(Row(k, [*map(as_cell, row)]) for k, row in enumerate(rows)), reading
-        )
+    if are_records(source):
+        return _columns_space(*record_columns(source), reading)
+    if isinstance(first, str | int | np.integer):
+        return tabular_space(runs_grid([source], reading), reading)
+    are_runs = first is not None and all(getattr(each, "ndim", 0) == 1 for each in source)
+    are_runs = are_runs and {len(run) for run in source} != {len(source)}
+    if are_runs or (reading.format == "visits" and not reading.columns and isinstance(first, list)):
+        return tabular_space(runs_grid(source, reading), reading)
     array = _array(source)
     is_flat = isinstance(first, list | tuple) and not any(
         isinstance(x, list | tuple | dict) for x in first
@@ -203,9 +184,10 @@ def _array_space(array: Any, reading: Reading) -> Space:
         array = array if np.ma.is_masked(array) else np.asarray(array)
         if reading.format == "d4rl":
             return grid_space(maze_map(array, reading), reading, "d4rl")
+        if reading.format == "visits" and not reading.columns and array.shape[1] > 5:
+            return tabular_space(runs_grid(list(array), reading), reading)
         if reading.columns or reading.format in ROW_FORMATS or array.shape[1] == 2 < len(array):
-            rows = (Row(k, row) for k, row in enumerate(array.astype(float).tolist(), start=1))
-            return rows_space(_fields(rows), reading)
+            return _columns_space([""] * array.shape[1], list(array.T), reading)
         walled = len(array) > 2 and np.isin(array, (0, 1)).all() and array[[0, -1]].all()
         if walled and not array.all() and not reading.format:
             raise ambiguous(reading, "d4rl", "matrix")

@@ -1,50 +1,74 @@
-"""Read rows of fields, from text, a workbook or a data frame: a matrix, moves, or visits."""
+"""Read a table, from a file or from memory: a matrix, moves, visits, or a run on each line."""
 
 import ast
 import re
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 
-from statecodes.spaces.files.layout import find_layout
-from statecodes.spaces.files.listing import Listing, whole_label
-from statecodes.spaces.files.lists import listed_space
-from statecodes.spaces.files.names import named_pairs
+from statecodes.logs.roles import is_known_name, named_pairs
+from statecodes.logs.states import whole_label
+from statecodes.notes import Note
+from statecodes.spaces.files.moves import moves_space
 from statecodes.spaces.files.plain_columns import unrecognised
-from statecodes.spaces.files.visits import pair_visits
+from statecodes.spaces.files.state_columns import StateHeader, state_columns
 from statecodes.spaces.formats import ROW_FORMATS
 from statecodes.spaces.reading import Reading
 from statecodes.spaces.space import Space
-from statecodes.tables.cells import is_number, read_number
-from statecodes.tables.delimited import Line, is_comment
+from statecodes.tables.body import TOTAL
+from statecodes.tables.cells import Row, is_number, read_number
+from statecodes.tables.delimited import is_marked
+from statecodes.tables.grid import HEAD_ROWS, Grid, Line, as_lines, column_grid
+from statecodes.tables.table import Table
 
-_SAMPLE_ROWS = 20_000
 
-
-def rows_space(rows: Iterator[Line], reading: Reading) -> Space:
-    sample = list(islice(rows, _SAMPLE_ROWS))
-    if not sample:
+def tabular_space(grid: Grid, reading: Reading) -> Space:
+    data = [row for row in as_lines(grid.rows) if not is_marked(row[1][0])]
+    if grid.header and grid.columns and len(grid.columns[0].codes) <= 2 * len(grid.columns):
+        data = [(0, grid.header)] * any(grid.header) + _sample(Table(grid))
+    if not grid.rows and not any(len(column.codes) for column in grid.columns):
         raise reading.fault("has no states.")
-    data = [row for row in sample if not is_comment(row[1])]
-    if data and not reading.columns and (space := _matrix(data, reading)):
-        return space
+    if data and not reading.columns:
+        if reading.format == "visits" and not grid.columns and _are_runs(data):
+            grid = runs_grid([row.cells for row in chain(grid.rows, grid.rest)], reading)
+        elif reading.format != "visits" and (space := _matrix(data, reading, bool(grid.columns))):
+            reading.notes.extend(grid.notes)
+            return space
     if reading.format not in (None, *ROW_FORMATS):
         raise reading.fault(f"is not in the format {reading.format}.")
-    if data and all(len(fields) == 3 and fields[2].startswith("{") for _, fields in data):
-        keys = list(dict.fromkeys(key for _, fields in data for key in _attributes(fields[2])))
-        rows = (_spread(row, keys) for row in rows)
-        sample = [(0, ["source", "target", *keys]), *(_spread(row, keys) for row in data)]
-    layout = find_layout(sample, reading)
-    listing = Listing(chain(sample, rows), layout, reading)
-    if layout.format == "visits":
-        pair_visits(listing, sample)
-    elif not layout.header and max(len(fields) for _, fields in data or sample) > sum(
-        map(len, layout.roles.values())
-    ):
-        reading.note_bare_weight("what follows the states in each row", "3")
-    return listed_space(listing)
+    if grid.rows and data and all(len(row) == 3 and row[2].startswith("{") for _, row in data):
+        keys = list(dict.fromkeys(key for _, row in data for key in _attributes(row[2])))
+        grid.header = ["source", "target", *keys]
+        grid.fill(_spread(row, keys) for row in chain(grid.rows, grid.rest))
+    expected = [*chain(*reading.columns.values()), *filter(None, (reading.weight, reading.cost))]
+    table = Table(grid, expected, reading.decimal, reading.missing, StateHeader(reading))
+    return moves_space(table, *state_columns(table, _sample(table), reading), reading)
+
+
+def _sample(table: Table) -> list[Line]:
+    columns = [
+        [texts[k] for k in codes[:HEAD_ROWS]] for texts, codes in map(table.coded, table.names)
+    ]
+    rows = list(as_lines(map(Row, table.lines.tolist(), map(list, zip(*columns, strict=True)))))
+    return [row for row in rows if not is_marked(row[1][0])] or rows
+
+
+def _are_runs(data: list[Line]) -> bool:
+    """A few columns without a header might as well be an episode, a step and a state."""
+    widths = {len(fields) for _, fields in data}
+    is_header = any(map(is_known_name, data[0][1])) and len(data[0][1]) >= max(widths)
+    if is_header and not set(data[0][1]) & {field for _, fields in data[1:] for field in fields}:
+        return False
+    return max(widths) > 1 and (len(widths) > 1 or max(widths) > 5 or len(data) == 1)
+
+
+def runs_grid(runs: list, reading: Reading) -> Grid:
+    """Return sequences of states as a log of visits."""
+    are_arrays = all(isinstance(run, np.ndarray) for run in runs)
+    states = np.concatenate(runs) if are_arrays else list(chain(*runs))
+    episodes = np.repeat(np.arange(len(runs)), list(map(len, runs)))
+    return column_grid(reading.name, "sequences", ["run", "state"], [episodes, states])
 
 
 @lru_cache(maxsize=10_000)
@@ -57,14 +81,12 @@ def _attributes(text: str) -> dict[str, str]:
         return {}
 
 
-def _spread(row: Line, keys: list[str]) -> Line:
-    number, fields = row
-    if len(fields) != 3:
-        return row
-    return number, [*fields[:2], *(_attributes(fields[2]).get(key, "") for key in keys)]
+def _spread(row: Row, keys: list[str]) -> Row:
+    found = _attributes(str(row.cells[-1]))
+    return Row(row.line, [*row.cells[:2], *(found.get(key, "") for key in keys)])
 
 
-def _matrix(data: list[Line], reading: Reading) -> Space | None:
+def _matrix(data: list[Line], reading: Reading, is_typed: bool) -> Space | None:
     """Return the space if the rows are a matrix, with or without labels."""
     width = max(len(fields) for _, fields in data)
     while len(data) > 2 and len(data[0][1]) == 1 < width and not is_number(data[0][1][0]):
@@ -73,7 +95,9 @@ def _matrix(data: list[Line], reading: Reading) -> Space | None:
     if named_pairs(header) and not set(header) & {fields[0] for _, fields in body}:
         return None
     columns = header[len(header) == width :]
-    while body and len(body[-1][1]) == 1 and body[-1][1][0] not in columns and width > 2:
+    while body and (last := body[-1][1])[0] not in columns and width > 2:
+        if len(last) > 1 and not TOTAL.fullmatch(last[0]):
+            break
         body = body[:-1]  # a remark, which is said below
     names = [fields[0] for _, fields in body]
     if not set(names) & set(columns):
@@ -90,14 +114,15 @@ def _matrix(data: list[Line], reading: Reading) -> Space | None:
     if is_labelled and (entries := _entries(body, 1, len(columns))) is not None:
         states = list(dict.fromkeys(map(whole_label, [*names, *columns])))
         if len(body) + 1 < len(data):
-            reading.notes.append(f"Skipped the remarks from line {data[len(body) + 1][0]}.")
+            said = f"Skipped the remarks or totals from line {data[len(body) + 1][0]}."
+            reading.notes.append(Note("footer", said))
         if alone := [state for state in states if state not in shared]:
-            reading.notes.append(
-                f"Took {alone[0]!r} as a state, though it lacks a row or a column."
-            )
+            said = f"Took {alone[0]!r} as a state, though it lacks a row or a column."
+            reading.notes.append(Note("lone_state", said))
         matrix = np.zeros((len(states), len(states)))
         matrix[: len(names), [states.index(whole_label(name)) for name in columns]] = entries
-        return _checked(matrix, states, reading, certain=True)
+        are_whole = is_typed and all(re.fullmatch(r"0|-?[1-9]\d*", state) for state in states)
+        return _checked(matrix, [*map(int, states)] if are_whole else states, reading, True)
     has_names = len(body) == width and (
         not any(map(is_number, header)) or header == [*map(str, range(width))]
     )
@@ -132,9 +157,7 @@ def _entries(rows: list[Line], first: int, width: int) -> np.ndarray | None:
     return entries
 
 
-def _checked(
-    matrix: np.ndarray, states: list[str], reading: Reading, certain: bool
-) -> Space | None:
+def _checked(matrix: np.ndarray, states: list, reading: Reading, certain: bool) -> Space | None:
     """Without labels, a square of numbers is a matrix only if it has the form of one."""
     from statecodes.spaces.files.matrices import matrix_space, sums_to_one
 

@@ -31,16 +31,18 @@ def evaluate_controller(
     with ExitStack() as stack:
         width = len(report["column_weights"])
         envs = [
-            stack.enter_context(_make(env, max_steps, width))
+            stack.enter_context(_make(env, max_steps, width, report["columns"] or []))
             for _ in range(min(episodes, _AT_ONCE))
         ]
+        from statecodes.control.flattening import as_action  # needs Gymnasium, which _make found
+
         space, limit = envs[0].action_space, envs[0].spec.max_episode_steps or MAX_STEPS
         for action in report["actions"]:
-            _as_action(action, space, env)
+            as_action(action, space, env)
 
         def policy(observations: np.ndarray) -> list[Any]:
             outside.append(controller.outside(observations))
-            return [_as_action(action, space, env) for action in controller.act(observations)]
+            return [as_action(action, space, env) for action in controller.act(observations)]
 
         stack.enter_context(warnings.catch_warnings(action="ignore", category=ControlWarning))
         seeds = range(seed, seed + episodes)
@@ -52,7 +54,7 @@ def evaluate_controller(
     returns, discounted, lengths, terminated, starts = map(np.concatenate, zip(*runs, strict=True))
     lines = [
         f"Read the controller in {folder}. Its {width} observation column(s) are taken to be those "
-        f"of {env}, in the same order.",
+        f"of {env}, in Gymnasium's order unless they are named after its keys.",
         f"Mean return over {episodes:,} episode(s) of at most {limit:,} steps: {_mean(returns)}.",
         f"{terminated.mean():.0%} ended as terminated. The mean length is {lengths.mean():.1f}.",
         f"Mean discounted return: {_mean(discounted)}. From the same starts, and with no limit of "
@@ -72,7 +74,7 @@ def _mean(values: np.ndarray) -> str:
     return f"{values.mean():.4g}{error}"
 
 
-def _make(name: str, max_steps: int | None, width: int) -> Any:
+def _make(name: str, max_steps: int | None, width: int, columns: list[str]) -> Any:
     """Return the environment, with observations that are flat rows of `width` numbers."""
     try:
         import gymnasium as gym
@@ -88,30 +90,7 @@ def _make(name: str, max_steps: int | None, width: int) -> Any:
     except (gym.error.Error, ImportError, ValueError) as error:
         raise InputError(f"--env {name}: {error}") from None
 
-    def flat(observation: Any) -> np.ndarray:
-        if isinstance(observation, dict):
-            own = observation.get("observation", ())
-            observation = (own,) if np.size(own) == width else tuple(observation.values())
-        parts = observation if isinstance(observation, tuple) else (observation,)
-        row = np.concatenate([np.ravel(part) for part in parts])
-        if len(row) != width:
-            raise InputError(
-                f"{name} has {len(row)} value(s) in an observation, and the controller observes "
-                f"{width}. Learn from just the environment's columns with --observation, or "
-                "register an environment with the log's sensors and give it as module:Name."
-            )
-        return row
+    from statecodes.control.flattening import observation_flattener
 
+    flat = observation_flattener(env.observation_space, width, columns, name)
     return gym.wrappers.TransformObservation(env, flat, None)
-
-
-def _as_action(action: Any, space: Any, name: str) -> Any:
-    with suppress(TypeError, ValueError):
-        values = np.asarray(action, dtype=float).reshape(space.shape)
-        converted = values.astype(space.dtype)[()]
-        if np.allclose(converted, values) and space.contains(converted):
-            return converted
-    shown = np.asarray(action).tolist()
-    raise InputError(
-        f"The logged action {shown!r} is not among those of {name}, which are {space}."
-    )

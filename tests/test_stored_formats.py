@@ -63,6 +63,12 @@ def test_a_space_and_a_cluster_folder_of_version_2_open_whole(tmp_path):
     assert (folder / "matrix.png").exists()
 
 
+def test_a_space_of_version_3_keeps_its_place_in_the_world():
+    space = Space.load(FOLDER.with_name("stored_version_3") / "space.npz")
+    assert (space.frame, space.costs.tolist()) == ((0.25, -1, 2, 0), [0.25] * 10)
+    assert space.state_at(-0.3, 2.4) == "0,2"
+
+
 def test_options_open_whole():
     option = OptionSet.load(FOLDER / "options.json")[0]
     assert (option.source, option.target, option.ending) == ("west", "east", {(0, 2)})

@@ -15,7 +15,15 @@ DECIMALS = 9  # Further digits are rounding noise.
 def cell_columns(space: Space, states: Any = slice(None)) -> dict[str, np.ndarray]:
     if space.cells is None:
         return {}
-    return {"row": space.cells[states, 0], "col": space.cells[states, 1]}
+    return place_columns(space, space.cells[states])
+
+
+def place_columns(space: Space, cells: np.ndarray) -> dict[str, np.ndarray]:
+    """Return `row` and `col`, and on a ROS map also `x` and `y` in metres."""
+    columns = {"row": cells[:, 0], "col": cells[:, 1]}
+    if space.frame and space.shape:
+        columns["x"], columns["y"] = space.frame.points(cells, space.shape[0]).T
+    return columns
 
 
 def cell_lines(space: Space, start: Any, goals: Sequence[Any]) -> list[str]:

@@ -16,6 +16,7 @@ import numpy as np
 from statecodes.errors import InputError, suggestion
 from statecodes.notes import Note
 from statecodes.spaces.building import build_space
+from statecodes.spaces.frame import Frame
 from statecodes.spaces.outcomes import Outcomes, merge_outcomes
 from statecodes.spaces.space import DOOR, Space, check_moves, check_size, state_name
 
@@ -79,6 +80,8 @@ def space_to_graph(space: Space) -> nx.Graph:
     )
     if space.shape:
         graph.graph["shape"] = space.shape
+    if space.frame:
+        graph.graph["frame"] = space.frame
     if space.notes or space.facts or space.outcomes is not None or any(edges):
         graph.graph[_OWN] = {"actions": space.actions, "notes": space.notes, "facts": space.facts}
     graph.add_nodes_from(zip(space.states, nodes, strict=True))
@@ -303,7 +306,9 @@ def _details(graph: nx.Graph, index: dict[Hashable, int]) -> Attributes:
     rooms = _node_numbers(graph, ("room",), np.int64, 1)
     start, goals = graph.graph.get("start"), graph.graph.get("goals")
     goals = goals if isinstance(goals, list | tuple) else ()
+    frame = graph.graph.get("frame")
     return {
+        "frame": frame if shape and isinstance(frame, Frame) else None,
         "positions": positions,
         "cells": cells if shape else None,
         "shape": shape,

@@ -9,6 +9,7 @@ import numpy as np
 
 from statecodes.checks import check_choice, check_positive
 from statecodes.errors import InputError
+from statecodes.spaces.frame import Frame
 from statecodes.spaces.reading import Reading
 from statecodes.spaces.space import Space, check_size
 
@@ -26,6 +27,7 @@ class Cell(IntEnum):
 class Map(NamedTuple):
     cells: np.ndarray
     costs: np.ndarray | None = None  # of entering each cell
+    frame: Frame | None = None
 
 
 ASCII = {"#": Cell.WALL, ".": Cell.FREE, " ": Cell.BLANK, "S": Cell.START, "G": Cell.GOAL}
@@ -138,6 +140,8 @@ def grid_space(plan: Map, reading: Reading, format: str, numbered: bool = False)
     cost = np.hypot(*np.array(steps).T)[step] if reading.neighbours == 8 else None
     if plan.costs is not None:
         cost = plan.costs[plan.cells != Cell.WALL][target] * (1 if cost is None else cost)
+    if plan.frame:
+        cost = plan.frame.resolution * (np.ones(len(step)) if cost is None else cost)
     starts = np.flatnonzero(kinds == Cell.START)
     names = range(1, len(cells) + 1) if numbered else [f"{r},{c}" for r, c in cells.tolist()]
     return reading.build(
@@ -148,6 +152,7 @@ def grid_space(plan: Map, reading: Reading, format: str, numbered: bool = False)
         cost=cost,
         cells=cells,
         shape=plan.cells.shape,
+        frame=plan.frame,
         positions=(cells[:, ::-1] * (1, -1)).astype(float),
         start=int(starts[0]) if len(starts) == 1 else None,
         goals=tuple(np.flatnonzero(kinds == Cell.GOAL).tolist()),

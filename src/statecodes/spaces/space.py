@@ -13,6 +13,7 @@ import numpy as np
 
 from statecodes.base import Arrays, Packed, Stored
 from statecodes.errors import InputError, suggestion
+from statecodes.spaces.frame import Frame
 from statecodes.spaces.outcomes import Outcomes
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ MAX_MOVES = 20_000_000
 DOOR = -1  # the `room` of a cell between two rooms
 
 _ARRAYS = ("indptr", "indices", "positions", "cells", "rooms", "weights", "costs", "ending")
-_FACTS = ("directed", "name", "shape", "start", "goals", "counted", "notes", "facts")
+_FACTS = ("directed", "name", "shape", "start", "goals", "counted", "notes", "facts", "frame")
 _OUTCOME = "outcome_"
 _MOST_SUGGESTIONS = 50_000  # a search of more names for a near one takes seconds
 _CELL = re.compile(r"[(\[]?\s*(-?\d{1,9})\s*,\s*(-?\d{1,9})\s*[)\]]?")
@@ -79,7 +80,7 @@ class Space(Stored):
     `costs` and `ending` have an entry for each move, as `indices` has.
     """
 
-    _format = ("state space", 2)
+    _format = ("state space", 3)
 
     states: list[Any]
     indptr: np.ndarray  # the moves from state i lead to indices[indptr[i] : indptr[i + 1]]
@@ -101,6 +102,7 @@ class Space(Stored):
     notes: tuple[str, ...] = ()  # what was dropped or assumed, in sentences for the user
     facts: dict[str, Any] = field(default_factory=dict)  # how it was read, fit for JSON
     steps: Steps | None = None  # the log that it was read from, which `save` does not keep
+    frame: Frame | None = None  # where a ROS map lies in the world
 
     def __len__(self) -> int:
         return len(self.states)
@@ -198,6 +200,28 @@ class Space(Stored):
             )
         return nearest
 
+    def state_at(self, x: float, y: float) -> Any:
+        """Return the state at a point of a map.
+
+        On a ROS map the point is in metres. On any other, x is the column and y the row.
+        """
+        if self.cells is None or self.shape is None:
+            raise InputError(f"{self.name}: is not a map, so it has no points. Name the state.")
+        if not np.abs([x, y]).max() < 1e100:
+            raise InputError(f"The point {x:g},{y:g} must be two finite numbers.")
+        frame, n_rows = self.frame, self.shape[0]
+        cell = frame.cell(x, y, n_rows) if frame else np.floor([y, x])
+        if (found := np.flatnonzero((self.cells == cell).all(axis=1))).size:
+            return self.states[found[0]]
+        points = frame.points(self.cells, n_rows) if frame else self.cells[:, ::-1]
+        near_x, near_y = points[np.hypot(*(points - (x, y)).T).argmin()]
+        inside = 0 <= cell[0] < n_rows and 0 <= cell[1] < self.shape[1]
+        raise InputError(
+            f"{self.name}: the point {x:.10g},{y:.10g} is "
+            f"{'not on free ground' if inside else 'outside the map'}. The nearest free cell is at "
+            f"{near_x:.10g},{near_y:.10g} ({'x,y in metres' if frame else 'column,row'})."
+        )
+
     def to_graph(self) -> nx.Graph:
         """Return the networkx graph that `as_space` turns into this space."""
         from statecodes.spaces.graphs import space_to_graph
@@ -218,6 +242,7 @@ class Space(Stored):
         arrays, facts = dict(arrays), dict(metadata)
         facts["states"] = [label_from_json(state) for state in facts["states"]]
         facts["shape"] = facts["shape"] and tuple(facts["shape"])
+        facts["frame"] = Frame(*facts["frame"]) if facts.get("frame") else None  # from version 3
         for key in ("goals", "actions", "notes"):  # version 1 has only the goals
             facts[key] = label_from_json(facts.get(key, []))
         if stored := [key for key in arrays if key.startswith(_OUTCOME)]:

@@ -1,14 +1,17 @@
 """Readers of floor plans that are pictures, on their own or as ROS occupancy maps."""
 
 import io
+import reprlib
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import yaml
 from PIL import Image, ImageOps
 
 from statecodes.notes import Note
+from statecodes.spaces.frame import Frame
 from statecodes.spaces.grids import Map
 from statecodes.spaces.reading import Reading
 from statecodes.tables.text import read_bytes
@@ -51,7 +54,31 @@ def ros_map(text: str, folder: Path, reading: Reading) -> Map:
             f"Took the grey {_UNKNOWN_GREY} as unknown ground, which is not free, although "
             f"free_thresh is {threshold:g}."
         )
-    return Map(free.astype(np.int8))
+    return Map(free.astype(np.int8), frame=_frame(settings, reading))
+
+
+def _frame(settings: dict[str, Any], reading: Reading) -> Frame | None:
+    if "resolution" not in settings:
+        reading.notes.append(Note("assumed", "It states no resolution, so lengths are in cells."))
+        return None
+    resolution, origin = settings["resolution"], settings.get("origin", [0, 0, 0])
+    try:
+        x, y, yaw = map(float, origin if isinstance(origin, list) else [])
+        frame = Frame(float(resolution), x, y, yaw)
+    except (OverflowError, TypeError, ValueError):
+        frame = None
+    if not (frame and frame.resolution > 1e-7 and np.abs(frame).max() < 1e12):
+        raise reading.fault(
+            "needs a resolution above 0, in metres, and an origin [x, y, yaw]. It has the "
+            f"resolution {reprlib.repr(resolution)} and the origin {reprlib.repr(origin)}."
+        )
+    if "origin" not in settings:
+        said = "It states no origin, so its lower left corner is taken as 0,0."
+        reading.notes.append(Note("assumed", said))
+    if frame.yaw:
+        said = f"Turned the map by its origin's yaw of {yaw:g}, which some ROS programs ignore."
+        reading.notes.append(Note("assumed", said))
+    return frame
 
 
 def _pixels(content: bytes, name: str, reading: Reading) -> tuple[np.ndarray, np.ndarray]:

@@ -79,6 +79,18 @@ def test_predict_replaces_only_predictions(named, predict, tmp_path):
     assert len(predict(named, "a\n1.0\n2.0\n")[0]) == 2
 
 
+def test_kept_text_is_copied_exactly(named, cli, tmp_path):
+    ids = ["007", "1.50", "-1,0", "two  gaps", "+44 20", "@ann", "-", "99", "NA", "'=a", "a\nb"]
+    rows, out = pd.DataFrame({"id": ids, "a": 0.5, "x": 0.1 + 0.2}), tmp_path / "out.csv"
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    rows.to_parquet(tmp_path / "rows.parquet")
+    for file in ("rows.csv", "rows.parquet"):
+        cli("predict", named, tmp_path / file, "--keep", "id", "x", "--missing", 99, "--out", out)
+        copied = pd.read_csv(out, dtype=str, keep_default_na=False)
+        assert copied["id"].tolist() == ids and set(copied["x"]) == {"0.30000000000000004"}
+        out.unlink()
+
+
 @pytest.mark.parametrize("name", ["summary.json", "model.npz", "density.png"])
 def test_fit_spares_files_that_it_did_not_write(named, cli, tmp_path, name):
     (tmp_path / name).write_text('{"states": 3}')

@@ -17,7 +17,7 @@ from statecodes.commands.reading import table_line, table_reading
 from statecodes.density.base import DensityWarning
 from statecodes.errors import InputError
 from statecodes.seeds import derive_seed
-from statecodes.storage import Copied, checksum, write_csv
+from statecodes.storage import checksum, write_csv
 from statecodes.tables.table import Table, read_table
 
 QUANTILES = (0.05, 0.5, 0.95)
@@ -63,7 +63,7 @@ def predict_table(
     if not 0 <= samples <= (most := MAX_DRAWS // (len(source) * len(model.targets))):
         raise InputError(f"For this table --samples must be 0 to {most:,}, not {samples}.")
 
-    kept = {name: [*map(Copied, source.texts(name))] for name in map(source.find, keep)}
+    kept = {name: source.copies(name) for name in map(source.find, keep)}
     found = match_columns(source, model, with_targets=density)
     remarks: list[list[str]] = [[] for _ in source.lines]
     values, gaps = zip(

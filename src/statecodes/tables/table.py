@@ -13,6 +13,7 @@ import numpy as np
 from statecodes.checks import check_choice
 from statecodes.errors import InputError, suggestion
 from statecodes.notes import Note
+from statecodes.storage import Copied
 from statecodes.tables.body import read_body
 from statecodes.tables.cells import (
     Cell,
@@ -24,6 +25,7 @@ from statecodes.tables.cells import (
     read_number,
 )
 from statecodes.tables.codes import suspected_code
+from statecodes.tables.columns import Column
 from statecodes.tables.grid import Grid, read_grid
 from statecodes.tables.header import LabelRule, find_header, header_key
 from statecodes.tables.numbers import (
@@ -100,6 +102,7 @@ class Table:
         self.names = self._name_columns(given)
         named = dict(zip(self.places, self.names, strict=True))
         self._columns = {name: columns[place] for place, name in named.items()}
+        self._unblanked: dict[str, Column] = {}
         self.categories = {name for place, name in named.items() if place in grid.categories}
         # R's row names and pandas' index.
         is_index = self.has_header and re.fullmatch(r"(Unnamed: 0|\.\.\.1|rownames)?", given[0])
@@ -118,6 +121,7 @@ class Table:
         """Drop the other rows."""
         self.lines, self._numbers = self.lines[rows], {}
         self._columns = {name: column.take(rows) for name, column in self._columns.items()}
+        self._unblanked = {name: column.take(rows) for name, column in self._unblanked.items()}
 
     def blank(self, name: str, code: str) -> None:
         """Empty the cells of a column that hold a code. 99 matches 99.0 too."""
@@ -125,6 +129,7 @@ class Table:
         same = [as_text(x) == code or _value(x) == value is not None for x in column.values]
         self.codes.setdefault(name, []).append(code)
         if count := np.sum((same & (column.values != ""))[column.codes]):
+            self._unblanked.setdefault(name, column)
             self._columns[name] = column._replace(values=np.where(same, "", column.values))
             self._numbers.pop(name, None)
             self.note("missing_code", f"Took {code} as missing in {count:,} rows of {name!r}.")
@@ -202,6 +207,12 @@ class Table:
     def texts(self, name: str) -> list[str]:
         texts, codes = self.coded(name)
         return np.array(texts, dtype=object)[codes].tolist()
+
+    def copies(self, name: str) -> list[Copied]:
+        """Return a column for an output: with every digit, and with its codes for missing."""
+        values, codes, _ = self._unblanked.get(name, self._columns[name]).as_cells()
+        texts = [str(x) if isinstance(x, float) and x % 1 else as_text(x) for x in values]
+        return [Copied(texts[code]) for code in codes.tolist()]
 
     def labels(self, name: str) -> list[str]:
         """Return the cells as categories: one spelling for each, and "" where missing."""

@@ -14,7 +14,7 @@ from statecodes.commands.reading import table_line, table_reading
 from statecodes.control.controller import Controller
 from statecodes.control.warning_rules import ControlWarning
 from statecodes.errors import InputError
-from statecodes.storage import Copied, write_csv
+from statecodes.storage import write_csv
 from statecodes.tables.table import Table, read_table
 
 _OUTSIDE = "outside the log"
@@ -41,7 +41,7 @@ def act_on_table(
     names = files.observed_columns(report)
     table = read_table(path, expected=names, sheet=sheet, decimal=decimal, missing=missing)
     announce(table_line(table_reading(table)))
-    kept = {name: [*map(Copied, table.texts(name))] for name in map(table.find, keep)}
+    kept = {name: table.copies(name) for name in map(table.find, keep)}
     X = observations_in(table, names, report)
 
     with warnings.catch_warnings():

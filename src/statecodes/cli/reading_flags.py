@@ -9,7 +9,7 @@ from typing import Annotated, Any, get_origin
 from typer import Option
 
 from statecodes.errors import InputError
-from statecodes.spaces.options import ROLES
+from statecodes.spaces.options import ROLES, SpaceOptions
 
 Command = Callable[..., None]
 
@@ -17,7 +17,7 @@ Command = Callable[..., None]
 def reads(options: type) -> Callable[[Command], Command]:
     """Give a command a flag for each option, in place of its keyword-only parameter `reading`.
 
-    The command receives those that were given as a dictionary.
+    The command receives them as a dictionary.
     """
     flags, defaults = {}, {}
     for each in fields(options):
@@ -36,9 +36,10 @@ def reads(options: type) -> Callable[[Command], Command]:
         def with_flags(**given: Any) -> None:
             reading = {name: given.pop(name) for name in flags}
             columns = {role: reading.pop(f"{role}_column", None) for role in ROLES}
-            reading["columns"] = {role: names for role, names in columns.items() if names} or None
-            reading["terrain"] = dict(map(_terrain_cost, reading.get("terrain") or [])) or None
-            command(**given, reading={k: v for k, v in reading.items() if v is not None})
+            if options is SpaceOptions:
+                reading["columns"] = {role: each for role, each in columns.items() if each} or None
+                reading["terrain"] = dict(map(_terrain_cost, reading["terrain"] or [])) or None
+            command(**given, reading=reading | {"missing": reading["missing"] or []})
 
         signature, keyword = inspect.signature(command), inspect.Parameter.KEYWORD_ONLY
         parameters = [each for each in signature.parameters.values() if each.name != "reading"] + [

@@ -61,10 +61,11 @@ def fit_table(
     outputs = Outputs(out, "fit", files.OUTPUTS, sources=[path], force=force)
     expected = [*targets, *inputs]
     source = read_table(path, expected=expected, sheet=sheet, decimal=decimal, missing=missing)
-    reading = table_reading(source)
+    data = training_data(source, targets, inputs, ignore, categorical, group, time)
+    holding_out = map(source.find, filter(None, (group, time)))
+    reading = table_reading(source, [*data.targets, *data.X.columns, *holding_out])
     if announce:
         announce(table_line(reading))
-    data = training_data(source, targets, inputs, ignore, categorical, group, time)
     X, Y, kinds = data.X, data.Y, target_kinds(source, data, support)
 
     rng = np.random.default_rng(derive_seed(seed, "held-out rows"))

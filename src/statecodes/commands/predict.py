@@ -58,13 +58,13 @@ def predict_table(
     outputs = table_output(out, "predict", sources=sources, force=force, say=announce)
     expected = [*(column.name for column in model.inputs), *model.targets]
     source = read_table(path, expected=expected, sheet=sheet, decimal=decimal, missing=missing)
-    if announce:
-        announce(table_line(table_reading(source)))
     if not 0 <= samples <= (most := MAX_DRAWS // (len(source) * len(model.targets))):
         raise InputError(f"For this table --samples must be 0 to {most:,}, not {samples}.")
 
     kept = {name: source.copies(name) for name in map(source.find, keep)}
     found = match_columns(source, model, with_targets=density)
+    if announce:
+        announce(table_line(table_reading(source, [*found.values(), *kept])))
     remarks: list[list[str]] = [[] for _ in source.lines]
     values, gaps = zip(
         *(_read(source, found[each.name], each, remarks) for each in model.inputs), strict=True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -39,12 +39,13 @@ def space_lines(reading: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def table_reading(table: Table) -> dict[str, Any]:
+def table_reading(table: Table, used: Collection[str | None]) -> dict[str, Any]:
     """Return the format, the columns and the number of rows. The notes are in `table.notes`."""
     return {
         "source": table.file_name,
         "format": table.format,
         "columns": table.names,
+        "unused": [name for name in table.names if name not in used],
         "rows": len(table),
     }
 

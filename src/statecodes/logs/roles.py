@@ -93,6 +93,8 @@ def find_roles(table: Table, given: Mapping[str, Sequence[str]], usual: Sequence
         if count > 1:
             both = " and ".join(f"--{role}" for role, names in roles.items() if name in names)
             raise InputError(f"{table.source}: the column {name!r} is given twice ({both}).")
+    if roles.get("reward", [])[1:]:
+        raise InputError("--reward takes one column.")
     for role in (role for role in usual if role not in roles):
         found = called(free_columns(table, roles), role)
         if role in ("episode", "parallel"):

@@ -71,7 +71,8 @@ def typed_column(values: Any) -> Column:
 
 def frame_columns(frame: Any) -> tuple[list[str], list[Any]]:
     """Return a data frame's names and series. An index that only counts the rows is left out."""
-    if hasattr(frame, "get_columns"):
+    if hasattr(frame, "lazy"):  # polars
+        frame = frame.lazy().collect()
         return frame.columns, frame.get_columns()
     names = [str(name).strip() for name in frame.columns]
     series, index = [frame.iloc[:, place] for place in range(len(names))], frame.index

@@ -119,13 +119,13 @@ def text_grid(text: str, name: str) -> Grid:
     lines, stated = text_lines(text)
     if next((x for x in lines if x and x[0] != "%"), "").lower().startswith("@relation"):
         return _arff_grid(lines, name)
-    comments = {}
-    for index, line in enumerate(lines):
-        may_be = ("#" in line or "%" in line) and is_marked(line.lstrip())
-        if may_be and (_COMMENT.match(line) or line.count('"') % 2):
-            comments[index + 1], lines[index] = line.lstrip("#% "), ""
     plain = list(islice((line for line in lines if line and not is_marked(line.lstrip())), 100))
-    delimiter = stated or find_delimiter(plain or lines)
+    delimiter, comments = stated or find_delimiter(plain or lines), {}
+    for index, line in enumerate(lines):
+        if ("#" in line or "%" in line) and is_marked(line.lstrip()):
+            is_name = line[0] == "%" and delimiter != " " and delimiter in line  # as "% change" is
+            if (_COMMENT.match(line) and not is_name) or line.count('"') % 2:
+                comments[index + 1], lines[index] = line.lstrip("#% "), ""
     form = f"text separated by {_DELIMITERS.get(delimiter, repr(delimiter))}"
     grid = Grid(name, form, delimiter, comments=comments).fill(split(lines, delimiter, name))
     if grid.rows and all(len(row.cells) == 1 for row in grid.rows):

@@ -34,7 +34,7 @@ class LabelRule(Protocol):
 
 def header_key(name: Cell) -> str:
     """A header that is a comment has a mark before its first name."""
-    return name_key(name).removeprefix("#")
+    return name_key(name).lstrip("#% ") or name_key(name)
 
 
 def find_header(
@@ -73,7 +73,10 @@ def find_header(
 
 def _commented_headers(grid: Grid, first: Row) -> list[Row]:
     """Return the comments above the first row that have a name for each column, nearest first."""
-    marked = {line: " ".join(map(str, cells)) for line, cells in grid.rows[:_HEAD_ROWS]}
+    marked = {
+        line: (grid.delimiter or ",").join(map(str, cells))
+        for line, cells in grid.rows[:_HEAD_ROWS]
+    }
     above, found = grid.comments | marked, []
     for line in sorted((line for line in above if line < first.line), reverse=True)[:_TITLE_ROWS]:
         text = above[line].replace('"', "").lstrip("#%")

@@ -3,10 +3,10 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Collection
-from functools import partial
+from collections.abc import Callable, Collection
+from functools import partial, wraps
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 
@@ -40,6 +40,7 @@ from statecodes.tables.text import read_bytes
 from statecodes.tables.times import read_times
 
 Kind = Literal["number", "list", "text", "date", "empty"]
+Method = TypeVar("Method", bound=Callable[..., Any])
 MAX_BYTES = 100_000_000
 
 
@@ -61,6 +62,18 @@ def read_table(
         raise InputError(f"{path}: is a folder or a pipe, not a saved table.")
     grid = read_grid(read_bytes(path, MAX_BYTES), str(path), sheet)
     return Table(grid, expected, decimal, missing)
+
+
+def _remembered(method: Method) -> Method:
+    """Several rules may ask the same of a long column. They must not change the answer."""
+
+    @wraps(method)
+    def remembering(self: "Table", *given: Any, **named: Any) -> Any:
+        if (key := (method, *given, *named.values())) not in self._known:
+            self._known[key] = method(self, *given, **named)
+        return self._known[key]
+
+    return cast(Method, remembering)
 
 
 class Table:
@@ -108,7 +121,7 @@ class Table:
         is_index = self.has_header and re.fullmatch(r"(Unnamed: 0|\.\.\.1|rownames)?", given[0])
         self.row_labels = self.names[0] if is_index and given[1:] else None
         self.codes: dict[str, list[str]] = {}  # what stands for a missing value in each column
-        self._numbers: dict[str, np.ndarray] = {}
+        self._known: dict[tuple, Any] = {}  # what the `_remembered` methods have returned
         for entry in missing:
             column, _, code = entry.rpartition("=")
             for name in [self.find(column)] if column else self.names:
@@ -119,7 +132,7 @@ class Table:
 
     def keep(self, rows: np.ndarray) -> None:
         """Drop the other rows."""
-        self.lines, self._numbers = self.lines[rows], {}
+        self.lines, self._known = self.lines[rows], {}
         self._columns = {name: column.take(rows) for name, column in self._columns.items()}
         self._unblanked = {name: column.take(rows) for name, column in self._unblanked.items()}
 
@@ -131,7 +144,7 @@ class Table:
         if count := np.sum((same & (column.values != ""))[column.codes]):
             self._unblanked.setdefault(name, column)
             self._columns[name] = column._replace(values=np.where(same, "", column.values))
-            self._numbers.pop(name, None)
+            self._known = {}
             self.note("missing_code", f"Took {code} as missing in {count:,} rows of {name!r}.")
 
     def _name_columns(self, header: list[str]) -> list[str]:
@@ -170,6 +183,7 @@ class Table:
             raise InputError(f"{self.source}: has no column {name!r}.{hint}")
         return found[0]
 
+    @_remembered
     def kind(self, name: str) -> Kind:
         """Say what most of a column's cells hold, judging by up to 1,000 of them."""
         values, codes, _ = self._columns[name]
@@ -192,6 +206,7 @@ class Table:
         is_text = not column.is_numeric and any(x and isinstance(x, str) for x in column.values)
         return self.is_typed and not is_text
 
+    @_remembered
     def absent(self, name: str, among_words: bool = False) -> np.ndarray:
         """Return whether each row's value is missing."""
         values, codes, _ = self._columns[name]
@@ -199,6 +214,7 @@ class Table:
             return np.isnan(values).reshape(len(values), -1).all(axis=1)[codes]
         return np.array([is_missing(cell, among_words) for cell in values], bool)[codes]
 
+    @_remembered
     def coded(self, name: str) -> tuple[list[str], np.ndarray]:
         """Return a column's texts as they were written, and each row's index among them."""
         values, codes, _ = self._columns[name].as_cells()
@@ -219,19 +235,18 @@ class Table:
         texts, codes = self.coded(name)
         return np.array(list(map(_label, texts)), dtype=object)[codes].tolist()
 
+    @_remembered
     def numbers(self, name: str) -> np.ndarray:
         """Return the cells as floats, with NaN where missing, or say which cell is no number."""
         values, codes, _ = self._columns[name]
-        if name not in self._numbers:
-            if values.dtype.hasobject or values.ndim > 1:
-                values, codes, _ = self._columns[name].as_cells()
-                fault = partial(self._cell_fault, name)
-                values, notes = read_numbers(
-                    values.tolist(), name, self._decimal, self._mark_of_file, fault
-                )
-                self.notes += [note for note in notes if note not in self.notes]
-            self._numbers[name] = self._within_limit(name, values.astype(float)[codes])
-        return self._numbers[name].copy()
+        if values.dtype.hasobject or values.ndim > 1:
+            values, codes, _ = self._columns[name].as_cells()
+            fault = partial(self._cell_fault, name)
+            values, notes = read_numbers(
+                values.tolist(), name, self._decimal, self.mark_of_file, fault
+            )
+            self.notes += [note for note in notes if note not in self.notes]
+        return self._within_limit(name, values.astype(float)[codes])
 
     def vectors(self, name: str) -> np.ndarray:
         """Return rows × values, with NaN where missing. A cell may be a list, or true or false."""
@@ -258,6 +273,7 @@ class Table:
             raise self._cell_fault(name, wrong[0], "is not 0, 1, true or false.")
         return np.array(truth, dtype=bool)[codes]
 
+    @_remembered
     def times(self, name: str) -> np.ndarray:
         """Return numbers as they are and dates or times as seconds, with NaN where missing."""
         if self.kind(name) in ("number", "empty"):
@@ -316,7 +332,8 @@ class Table:
             raise self._cell_fault(name, self.texts(name)[rows[0]], "is beyond the limit of 1e100.")
         return values
 
-    def _mark_of_file(self) -> str | None:
+    def mark_of_file(self) -> str | None:
+        """Return the decimal mark that the columns prove, "likely point", or None if in doubt."""
         marks = {
             proven_mark(read_number(cell))
             for name, column in self._columns.items()

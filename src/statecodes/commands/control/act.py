@@ -40,9 +40,9 @@ def act_on_table(
     report = controller.report_
     names = files.observed_columns(report)
     table = read_table(path, expected=names, sheet=sheet, decimal=decimal, missing=missing)
-    announce(table_line(table_reading(table)))
     kept = {name: table.copies(name) for name in map(table.find, keep)}
-    X = observations_in(table, names, report)
+    X, used = observations_in(table, names, report)
+    announce(table_line(table_reading(table, [*used, *kept])))
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ControlWarning)  # each row gets a note instead
@@ -72,7 +72,9 @@ def act_on_table(
     return [*lines, f"Wrote {len(rows):,} rows to {out}"]
 
 
-def observations_in(table: Table, names: list[str], report: dict[str, Any]) -> np.ndarray:
+def observations_in(
+    table: Table, names: list[str], report: dict[str, Any]
+) -> tuple[np.ndarray, list[str]]:
     """Find the columns by name, or by place where the log or this table has no names."""
     width, logged = len(report["column_weights"]), report.get("input", {}).get("columns", [])
     is_named = not all(re.fullmatch(r"column_\d+", name) for name in names)
@@ -94,7 +96,7 @@ def observations_in(table: Table, names: list[str], report: dict[str, Any]) -> n
         )
     for name, part in zip(names, parts, strict=True):
         table.require(name, np.isnan(part).any(axis=1))
-    return np.hstack(parts)
+    return np.hstack(parts), names
 
 
 def _action_columns(actions: np.ndarray, report: dict[str, Any]) -> list[tuple[str, list[Any]]]:

@@ -62,7 +62,7 @@ class TableController(Controller):
         if isinstance(observations, str | PathLike) or self._needs_reading(observations):
             names = observed_columns(self.report_)
             with given_table(observations, names) as table:
-                observations = observations_in(table, names, self.report_)
+                observations = observations_in(table, names, self.report_)[0]
         return super()._points(observations)
 
     def _needs_reading(self, frame: Any) -> bool:

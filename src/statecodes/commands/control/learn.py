@@ -11,7 +11,6 @@ from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import table_line, table_reading
 from statecodes.control.controller import Controller, check_discount
 from statecodes.errors import InputError
-from statecodes.logs.roles import free_columns
 from statecodes.logs.sensors import read_sensor_log
 from statecodes.storage import save_json, write_csv
 
@@ -37,7 +36,7 @@ def learn_log(
     check_discount(discount)
     outputs = Outputs(out, "learn", files.OUTPUTS, sources=[path], force=force)
     steps, roles, table = read_sensor_log(path, action, **options)
-    reading = table_reading(table) | {"unused": free_columns(table, roles)}
+    reading = table_reading(table, [x for role in roles.keys() - {"ignore"} for x in roles[role]])
     announce(table_line(reading))
     announce(roles_line(roles))
 

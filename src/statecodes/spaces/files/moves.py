@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from statecodes.logs.order import find_clock
+from statecodes.logs.endings import find_ending_flags
+from statecodes.logs.order import find_clock, order_rows
 from statecodes.logs.roles import EPISODE_ROLES, Roles, called, find_roles, free_columns
 from statecodes.logs.states import as_states, negative_mark, state_labels, unknown_visits
-from statecodes.logs.steps import Steps, find_ending_flags, order_rows, read_steps
+from statecodes.logs.steps import Steps, read_steps
 from statecodes.spaces.files.plain_columns import ARROWS
 from statecodes.spaces.reading import Reading
 from statecodes.spaces.space import Space, check_size
@@ -50,9 +51,7 @@ def moves_space(table: Table, format: str, roles: Roles, reading: Reading) -> Sp
 
     rows: dict[str, Any] = {"action": action, "cost": steps.costs, "reward": steps.rewards}
     rows |= {k: table.numbers(roles[k][0])[steps.rows] for k in {"count", "probability"} & {*roles}}
-    rows["terminated"] = (
-        steps.terminated if roles.keys() & {"terminated", "done", "ending"} else None
-    )
+    rows["terminated"] = steps.terminated if roles.keys() & {"terminated", "done"} else None
     if not roles.keys() & {"count", "probability"}:
         distinct = len(np.unique(origin * len(states) + target))
         if format != "edges" or len(origin) >= _REPEATS * distinct or reading.min_count:

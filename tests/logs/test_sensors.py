@@ -77,7 +77,9 @@ def test_a_falling_counter_of_unknown_name_must_be_explained(read):
     with pytest.raises(InputError, match=r"'k' falls evenly.*--time.*--ignore"):
         read(text)
     assert read(text, time="k")[0].rows[0] == 29
-    assert read(text, ignore="k")[0].rows[0] == read(text.replace("k", "steps_left"))[0].rows[0] == 0
+    assert (
+        read(text, ignore="k")[0].rows[0] == read(text.replace("k", "steps_left"))[0].rows[0] == 0
+    )
 
 
 @pytest.mark.parametrize(

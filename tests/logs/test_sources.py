@@ -83,12 +83,18 @@ def test_long_ids_stay_whole_numbers_beside_a_gap(library, tmp_path):
 
 
 def test_text_that_spells_numbers_stays_text_and_unnamed_columns_are_no_edge():
-    assert load_space(pd.DataFrame({"from": ["01", "1"], "to": ["1", "2"]})).states == ["01", "1", "2"]
+    assert load_space(pd.DataFrame({"from": ["01", "1"], "to": ["1", "2"]})).states == [
+        "01",
+        "1",
+        "2",
+    ]
     assert load_space(pd.DataFrame([[5, 6], [6, 7], [7, 9]])).states == [5, 6, 7, 9]
 
 
 def test_parquet_keeps_categories_and_durations(tmp_path):
-    frame = pd.DataFrame({"site": pd.Categorical([3, 1, 3]), "wait": pd.to_timedelta([1, 2, 90], "m")})
+    frame = pd.DataFrame(
+        {"site": pd.Categorical([3, 1, 3]), "wait": pd.to_timedelta([1, 2, 90], "m")}
+    )
     frame.assign(site=frame.site.cat.rename_categories(str)).to_parquet(tmp_path / "a.parquet")
     table = read_table(tmp_path / "a.parquet")
     assert (table.categories, table.numbers("wait").tolist()) == ({"site"}, [60, 120, 5400])

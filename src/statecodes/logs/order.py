@@ -86,7 +86,9 @@ def _episodes_fall(table: Table, roles: Roles) -> bool:
     steps = np.diff(table.numbers(names[0])) if len(names) == 1 else np.zeros(0)
     if is_falling := np.isin(steps, (0, -1)).all() and steps.sum() < -4:
         said = f"{names[0]!r} counts down, so the newest row is taken to come first. If that is"
-        table.note("falling", f"{said} not so within an episode, add a column that numbers the steps.")
+        table.note(
+            "falling", f"{said} not so within an episode, add a column that numbers the steps."
+        )
     return bool(is_falling)
 
 
@@ -96,7 +98,9 @@ def find_parallel(table: Table, roles: Roles, sensors: dict[str, np.ndarray]) ->
     rows, pairs = order.rows[:5000], order.goes_on[:5000][:-1]
     for name in free_columns(table, roles) if pairs.sum() > 20 else ():
         others = [values[rows] for other, values in sensors.items() if other != name]
-        if not others or (name in sensors and len(np.unique(sensors[name][rows])) > pairs.sum() / 8):
+        if not others or (
+            name in sensors and len(np.unique(sensors[name][rows])) > pairs.sum() / 8
+        ):
             continue
         codes = table.coded(name)[1][rows]
         within = np.argsort(codes, kind="stable")

@@ -49,9 +49,13 @@ def sensor_steps(table: Table, given: Mapping[str, Sequence[str]]) -> tuple[Step
     values = {name: table.vectors(name) for name in names}
     find_parallel(table, roles, values)
     find_clock(table, roles, [name for name in names if name in free_columns(table, roles)])
-    if moving := [values[x] for x in roles.get("observation") or free_columns(table, roles) if x in values]:
+    if moving := [
+        values[x] for x in roles.get("observation") or free_columns(table, roles) if x in values
+    ]:
         now, is_paired = np.hstack(moving), "next" in roles or following.keys() & values.keys()
-        order = as_written(table, roles) if is_paired else order_rows(table, roles, now, None, False)
+        order = (
+            as_written(table, roles) if is_paired else order_rows(table, roles, now, None, False)
+        )
         leaps = jumps(now[order.rows]) & ("episode" not in roles)
         find_ending_flags(table, roles, order._replace(goes_on=order.goes_on & ~leaps))
     names = roles.get("observation") or [x for x in names if x in free_columns(table, roles)]

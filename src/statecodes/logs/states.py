@@ -70,7 +70,9 @@ def negative_mark(labels: list[str]) -> str | None:
     return None
 
 
-def as_states(table: Table, ends: list[list[str]], labels: list[str], visits: np.ndarray) -> tuple[list[Any], np.ndarray]:
+def as_states(
+    table: Table, ends: list[list[str]], labels: list[str], visits: np.ndarray
+) -> tuple[list[Any], np.ndarray]:
     """Return the states that the labels' indices `visits` use, and each label's state.
 
     Numbers are sorted, and stay numbers if the source declares them so. Other states come in the
@@ -83,7 +85,9 @@ def as_states(table: Table, ends: list[list[str]], labels: list[str], visits: np
     if are_numbers and all(float(name).is_integer() for name in names):
         # Whole numbers that were saved as decimals: 3.0 and 3e+00 are state 3.
         is_exact = [name.lstrip("-").isdigit() or abs(float(name)) >= 2**53 for name in names]
-        names = [x if exact else str(int(float(x))) for x, exact in zip(names, is_exact, strict=True)]
+        names = [
+            x if exact else str(int(float(x))) for x, exact in zip(names, is_exact, strict=True)
+        ]
         if all(table.declares_numbers(name) for columns in ends for name in columns):
             names = [int(name) if name.lstrip("-").isdigit() else name for name in names]
     states = list(dict.fromkeys(names))

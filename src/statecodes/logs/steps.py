@@ -197,7 +197,9 @@ class _Rows:
 
         episodes = np.cumsum(~self.goes_on) - ~self.goes_on
         after = np.where(known[:, None], self.after, self.before)
-        steps = Steps(self.before, after, known, is_step, episodes, np.roll(self.linked, 1), self.rows)
+        steps = Steps(
+            self.before, after, known, is_step, episodes, np.roll(self.linked, 1), self.rows
+        )
         flags = {role: each[is_step] for role, each in self.flags.items()}
         ended = np.zeros(len(table), dtype=bool)
         ended[is_step] = endings.true_endings(

@@ -13,7 +13,7 @@ from networkx.utils import UnionFind
 from statecodes.checks import check_count
 from statecodes.errors import InputError
 from statecodes.spaces.grids import ASCII, Map, ascii_lines, grid_space, parse_map
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.spaces.space import DOOR, check_size
 
 _WALL = -2  # in a floor plan, whose other entries are DOOR or the number of a room
@@ -31,8 +31,8 @@ def open_space(rows: int = 5, cols: int | None = None) -> nx.Graph:
 
 def grid_world(text: str, neighbours: int = 4, name: str = "grid world") -> nx.Graph:
     """Return a map drawn with "#" for walls, "." for free cells, and "S" and "G" (Figure 3b)."""
-    reading = Reading(name, neighbours=neighbours)
-    return _graph(parse_map(ascii_lines(text), ASCII, reading), reading)
+    request = Request(name, neighbours=neighbours)
+    return _graph(parse_map(ascii_lines(text), ASCII, request), request)
 
 
 def hanoi(disks: int = 3) -> nx.Graph:
@@ -136,11 +136,11 @@ def maze(rows: int, cols: int, seed: int, loops: float = 0.0) -> nx.Graph:
 
 
 def _free_cells_graph(free: np.ndarray, name: str) -> nx.Graph:
-    return _graph(Map(free.astype(np.int8)), Reading(name))
+    return _graph(Map(free.astype(np.int8)), Request(name))
 
 
-def _graph(plan: Map, reading: Reading) -> nx.Graph:
-    return replace(grid_space(plan, reading, "ascii", numbered=True), facts={}).to_graph()
+def _graph(plan: Map, request: Request) -> nx.Graph:
+    return replace(grid_space(plan, request, "ascii", numbered=True), facts={}).to_graph()
 
 
 def _rooms_graph(plan: np.ndarray, name: str) -> nx.Graph:

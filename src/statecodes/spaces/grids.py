@@ -10,7 +10,7 @@ import numpy as np
 from statecodes.checks import check_choice, check_positive
 from statecodes.errors import InputError
 from statecodes.spaces.frame import Frame
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.spaces.space import Space, check_size
 
 
@@ -54,15 +54,15 @@ def ascii_lines(text: str) -> list[Line]:
 
 
 def parse_map(
-    lines: Sequence[Line], legend: Mapping[str, Cell], reading: Reading, width: int | None = None
+    lines: Sequence[Line], legend: Mapping[str, Cell], request: Request, width: int | None = None
 ) -> Map:
     """Translate symbols, all of one length. Without `width`, most rows are taken to be right."""
     span = len(next(iter(legend)))
     legend = dict(legend)
-    for symbol, cost in reading.terrain.items():
+    for symbol, cost in request.terrain.items():
         check_positive(f"The cost of the terrain {symbol!r}", cost)
         if not any(symbol in line for _, line in lines) or len(symbol) != span:
-            raise reading.fault(f"has no cell {symbol!r}, which --terrain names.")
+            raise request.fault(f"has no cell {symbol!r}, which --terrain names.")
         if legend.get(symbol, Cell.WALL) in (Cell.WALL, Cell.WATER):
             legend[symbol] = Cell.FREE
     if width is None:
@@ -76,19 +76,19 @@ def parse_map(
             place = min(map(symbols.index, unknown))
             known = f" This format has {', '.join(map(repr, legend))}, and --terrain adds more."
             raise InputError(
-                f"{reading.name}, line {number}, column {place * span + 1}: "
+                f"{request.name}, line {number}, column {place * span + 1}: "
                 f"unknown symbol {symbols[place]!r}.{known * (span == 1)}"
             )
         if len(symbols) != width:
-            raise reading.fault(
+            raise request.fault(
                 f"the row has {len(symbols)} cells, where the map is {width} wide.", number
             )
         rows.append(np.fromiter(map(number_of.__getitem__, symbols), np.int16, width))
         if free := free + int(np.count_nonzero(kinds[rows[-1]])):
-            check_size(free, reading.name)
+            check_size(free, request.name)
     numbers = np.array(rows, dtype=np.int16).reshape(len(rows), width)
-    costs = np.array([reading.terrain.get(symbol, 1.0) for symbol in legend])
-    return Map(kinds[numbers], costs[numbers] if reading.terrain else None)
+    costs = np.array([request.terrain.get(symbol, 1.0) for symbol in legend])
+    return Map(kinds[numbers], costs[numbers] if request.terrain else None)
 
 
 def without_outside(cells: np.ndarray, notes: list[str]) -> np.ndarray:
@@ -109,13 +109,13 @@ def without_outside(cells: np.ndarray, notes: list[str]) -> np.ndarray:
     return np.where(outside, Cell.WALL, cells)
 
 
-def grid_space(plan: Map, reading: Reading, format: str, numbered: bool = False) -> Space:
+def grid_space(plan: Map, request: Request, format: str, numbered: bool = False) -> Space:
     """Return the moves on a map. States are "row,col", or if `numbered` 1, 2, ... row by row.
 
     A diagonal move costs √2, and needs both cells beside it to be open, so that it cuts no corner.
     """
-    check_choice("neighbours", reading.neighbours, (4, 8))
-    check_size(int(np.count_nonzero(plan.cells)), reading.name)
+    check_choice("neighbours", request.neighbours, (4, 8))
+    check_size(int(np.count_nonzero(plan.cells)), request.name)
     cells = np.argwhere(plan.cells)
     padded = np.pad(plan.cells, 1).ravel()
     stride, places = plan.cells.shape[1] + 2, np.flatnonzero(padded)
@@ -130,21 +130,21 @@ def grid_space(plan: Map, reading: Reading, format: str, numbered: bool = False)
         (down, right)
         for down in (-1, 0, 1)
         for right in (-1, 0, 1)
-        if (down or right) and (reading.neighbours == 8 or not (down and right))
+        if (down or right) and (request.neighbours == 8 or not (down and right))
     ]
     allowed = np.column_stack(
         [is_open(d * stride + r) & is_open(d * stride) & is_open(r) for d, r in steps]
     )
     origin, step = np.nonzero(allowed & (kinds != Cell.TRAP)[:, None])
     target = number[places[origin] + (np.array(steps) @ (stride, 1))[step]]
-    cost = np.hypot(*np.array(steps).T)[step] if reading.neighbours == 8 else None
+    cost = np.hypot(*np.array(steps).T)[step] if request.neighbours == 8 else None
     if plan.costs is not None:
         cost = plan.costs[plan.cells != Cell.WALL][target] * (1 if cost is None else cost)
     if plan.frame:
         cost = plan.frame.resolution * (np.ones(len(step)) if cost is None else cost)
     starts = np.flatnonzero(kinds == Cell.START)
     names = range(1, len(cells) + 1) if numbered else [f"{r},{c}" for r, c in cells.tolist()]
-    return reading.build(
+    return request.build(
         format,
         names,
         origin,

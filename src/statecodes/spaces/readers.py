@@ -14,7 +14,7 @@ from statecodes.notes import Note, kinds_of
 from statecodes.spaces.files.sources import file_space, object_space
 from statecodes.spaces.formats import FORMATS
 from statecodes.spaces.options import ROLES
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.spaces.space import Space
 
 if TYPE_CHECKING:
@@ -119,11 +119,11 @@ def _read(source: Any, **options: Any) -> tuple[Space, Any]:
         check_choice("A column's role", role, ROLES)
         columns[role] = [str(names)] if isinstance(names, str | int) else list(map(str, names))
     if isinstance(source, str | PathLike):
-        reading = Reading(str(source), columns=columns, **options)
-        space, original = file_space(Path(source), reading)
+        request = Request(str(source), columns=columns, **options)
+        space, original = file_space(Path(source), request)
         space = replace(space, name=Path(source).name)
     else:
-        space, original = object_space(source, Reading(_name(source), columns=columns, **options))
+        space, original = object_space(source, Request(_name(source), columns=columns, **options))
     if options.get("unweighted"):
         plain: dict[str, Any] = dict.fromkeys(["weights", "costs", "ending", "outcomes"])
         space = replace(space, counted=False, actions=(), **plain)

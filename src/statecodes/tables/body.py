@@ -16,7 +16,7 @@ from statecodes.tables.header import cells_at, is_units_row, n_filled, numeric_c
 
 MAX_COLUMNS = 1_000
 
-_BLOCK = 50_000
+_BLOCK = 5_000  # rows; more would only keep the garbage collector busy
 TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|sum):?")
 _AVERAGE = re.compile(r"(?i)(mean|average):?")
 _HINTS = {

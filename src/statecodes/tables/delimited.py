@@ -81,7 +81,7 @@ def split(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Row]:
                 return
             if cells and end in cells[-1]:
                 break
-            yield Row(number, [cell.strip() for cell in cells])
+            yield Row(number, [*map(str.strip, cells)])
             number = reader.line_num + 1
     except csv.Error:
         pass

@@ -13,7 +13,7 @@ import networkx as nx
 from statecodes.errors import InputError
 from statecodes.notes import Note
 from statecodes.spaces.graphs import graph_to_space
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.spaces.space import MAX_STATES, Space, check_size
 
 _GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
@@ -26,33 +26,33 @@ _FAULTS = (
 )
 
 
-def networkx_space(graph: nx.Graph, reading: Reading, format: str = "networkx") -> Space:
-    reading.check_fits(format)
+def networkx_space(graph: nx.Graph, request: Request, format: str = "networkx") -> Space:
+    request.check_fits(format)
     space = graph_to_space(
         graph,
-        weight=reading.weight,
-        cost=reading.cost,
-        min_count=reading.min_count,
-        unweighted=reading.unweighted,
-        two_way=reading.directed is False,
-        name=reading.name,
+        weight=request.weight,
+        cost=request.cost,
+        min_count=request.min_count,
+        unweighted=request.unweighted,
+        two_way=request.directed is False,
+        name=request.name,
     )
     facts = {"format": format, "columns": {}, **space.facts}
-    return replace(space, notes=(*reading.notes, *space.notes), facts=facts)
+    return replace(space, notes=(*request.notes, *space.notes), facts=facts)
 
 
-def parse_graph(content: Any, format: str, reading: Reading) -> nx.Graph:
+def parse_graph(content: Any, format: str, request: Request) -> nx.Graph:
     """`content` is the file's text, or for node-link data the parsed JSON."""
     title, parse = _PARSERS[format]
     if isinstance(content, str) and (count := len(re.findall(r"\bnode\s", content))) > MAX_STATES:
-        check_size(count, reading.name)
+        check_size(count, request.name)
     try:
         with warnings.catch_warnings(action="ignore"):  # about attributes that are not used here
-            graph = parse(content, reading)
+            graph = parse(content, request)
     except InputError:
         raise
     except _FAULTS as error:
-        raise reading.fault(f"not valid {title} ({' '.join(str(error).split())}).") from None
+        raise request.fault(f"not valid {title} ({' '.join(str(error).split())}).") from None
     defaults = graph.graph.pop("edge_default", {})
     for *_, edge in graph.edges(data=True) if defaults and isinstance(defaults, dict) else ():
         edge.update({**defaults, **edge})
@@ -87,13 +87,13 @@ def _put_edges(parent: ElementTree.Element, edges: list[tuple[ElementTree.Elemen
     return one_way
 
 
-def _graphml(text: str, reading: Reading) -> nx.Graph:
+def _graphml(text: str, request: Request) -> nx.Graph:
     """networkx reads neither nested nor mixed graphs, so it is given one flat graph."""
     root = ElementTree.fromstring(text.strip())
     if (kind := root.tag.rpartition("}")[2]) != "graphml":
         known = {"osm": "OpenStreetMap's XML", "svg": "an SVG drawing", "graph": "XGMML"}
         name = known.get(kind, f"XML of the kind <{kind}>")
-        raise reading.fault(f"is {name}, which is not read. Of XML, GraphML and GEXF are.")
+        raise request.fault(f"is {name}, which is not read. Of XML, GraphML and GEXF are.")
     for element in root.iter():
         element.tag = element.tag if element.tag[0] == "{" else _GRAPHML + element.tag
     for key in root.iter(_GRAPHML + "key"):
@@ -104,7 +104,7 @@ def _graphml(text: str, reading: Reading) -> nx.Graph:
         key.set("attr.name", key.get("attr.name", key.get("id", "")))
     graphs = root.findall(_GRAPHML + "graph")
     if len(graphs) != 1:
-        raise reading.fault(f"holds {len(graphs)} graphs, where one is needed.")
+        raise request.fault(f"holds {len(graphs)} graphs, where one is needed.")
     top = graphs[0]
     nodes, edges = list(top.iter(_GRAPHML + "node")), []
     for part in top.iter(_GRAPHML + "graph"):
@@ -119,7 +119,7 @@ def _graphml(text: str, reading: Reading) -> nx.Graph:
             node.remove(inner)
             groups.add(node)
     if groups:
-        reading.notes.append(
+        request.notes.append(
             f"Took {len(groups)} of the nodes as groups of states. A group is a state itself only "
             "if an edge names it."
         )
@@ -130,7 +130,7 @@ def _graphml(text: str, reading: Reading) -> nx.Graph:
     return _relabelled(graph) if all(re.fullmatch(r"n\d+(::n\d+)*", s) for s in graph) else graph
 
 
-def _gexf(text: str, reading: Reading) -> nx.Graph:
+def _gexf(text: str, request: Request) -> nx.Graph:
     """networkx knows few of the namespaces, types and forms of time that Gephi writes."""
     root = ElementTree.fromstring(text.strip())
     for element in root.iter():
@@ -140,7 +140,7 @@ def _gexf(text: str, reading: Reading) -> nx.Graph:
             element.set("type", "string")
     for top in root.findall(_GEXF + "graph"):
         if top.get("mode") == "dynamic":
-            reading.notes.append(Note("unused", "Left out the times: every edge is always there."))
+            request.notes.append(Note("unused", "Left out the times: every edge is always there."))
         default, edges = top.get("defaultedgetype"), []
         for part in top.findall(_GEXF + "edges"):
             edges += [(edge, edge.attrib.pop("type", default) == "directed") for edge in part]
@@ -149,12 +149,12 @@ def _gexf(text: str, reading: Reading) -> nx.Graph:
         top.attrib = {"defaultedgetype": "directed" * one_way, "timeformat": "string"}
     graph = nx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
     weighted = any("weight" in edge for *_, edge in graph.edges(data=True))
-    if weighted or "weight" in (reading.weight, reading.cost):
+    if weighted or "weight" in (request.weight, request.cost):
         graph.graph["edge_default"].setdefault("weight", 1.0)  # which Gephi does not write out
     return _relabelled(graph)
 
 
-def _gml(text: str, reading: Reading) -> nx.Graph:
+def _gml(text: str, request: Request) -> nx.Graph:
     # Published files often repeat an edge without declaring a multigraph.
     text = re.sub(
         r"\bgraph\s*\[", r"\g<0> multigraph 1 ", re.sub(r"\bmultigraph\s+\d", "", text), count=1
@@ -166,24 +166,24 @@ def _gml(text: str, reading: Reading) -> nx.Graph:
     return _relabelled(nx.parse_gml(text, label=None))
 
 
-def _node_link(data: Any, reading: Reading) -> nx.Graph:
+def _node_link(data: Any, request: Request) -> nx.Graph:
     key = "links" if "links" in data else "edges"
     nodes, links = data["nodes"], data[key]
     named = {str(node["id"]) for node in nodes if "id" in node}
     for link in links:
         for end in ("source", "target"):
             if named and str(link[end]) not in named:
-                raise reading.fault(f"an edge names the node {link[end]!r}, which is not listed.")
-    one_way = data.get("directed", bool(reading.directed))
+                raise request.fault(f"an edge names the node {link[end]!r}, which is not listed.")
+    one_way = data.get("directed", bool(request.directed))
     links = [{**link, "key": number} for number, link in enumerate(links)]  # keys may repeat
     data = {**data, "directed": one_way, "multigraph": True, key: links}
     graph = nx.node_link_graph(data, edges=key)
     if len(graph) != len(nodes):
-        raise reading.fault("its edges do not name the nodes as the list of nodes does.")
+        raise request.fault("its edges do not name the nodes as the list of nodes does.")
     return graph if named else _relabelled(graph)
 
 
-_PARSERS: dict[str, tuple[str, Callable[[Any, Reading], nx.Graph]]] = {
+_PARSERS: dict[str, tuple[str, Callable[[Any, Request], nx.Graph]]] = {
     "graphml": ("GraphML", _graphml),
     "gexf": ("GEXF", _gexf),
     "gml": ("GML", _gml),

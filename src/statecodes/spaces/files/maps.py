@@ -16,7 +16,7 @@ from statecodes.spaces.grids import (
     parse_map,
     without_outside,
 )
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.tables.records import parse_json
 
 WALL, FREE, START, GOAL, TRAP = Cell.WALL, Cell.FREE, Cell.START, Cell.GOAL, Cell.TRAP
@@ -57,74 +57,74 @@ def unspaced(lines: list[Line]) -> list[Line] | None:
     return None
 
 
-def _typed(lines: list[Line], reading: Reading) -> list[Line]:
+def _typed(lines: list[Line], request: Request) -> list[Line]:
     if tight := unspaced(lines):
-        reading.notes.append("Took the gaps between the map's symbols as separators, not as cells.")
+        request.notes.append("Took the gaps between the map's symbols as separators, not as cells.")
     return tight or lines
 
 
-def _ascii(text: str, reading: Reading) -> Map:
+def _ascii(text: str, request: Request) -> Map:
     lines = map_lines(text)
     plan = parse_map(
-        _typed(lines, reading) if unspaced(lines) else ascii_lines(text), ASCII, reading
+        _typed(lines, request) if unspaced(lines) else ascii_lines(text), ASCII, request
     )
-    return plan._replace(cells=without_outside(plan.cells, reading.notes))
+    return plan._replace(cells=without_outside(plan.cells, request.notes))
 
 
-def _plain(format: str) -> Callable[[str, Reading], Map]:
-    return lambda text, reading: parse_map(
-        _typed(map_lines(text), reading), LEGENDS[format], reading
+def _plain(format: str) -> Callable[[str, Request], Map]:
+    return lambda text, request: parse_map(
+        _typed(map_lines(text), request), LEGENDS[format], request
     )
 
 
-def _movingai(text: str, reading: Reading) -> Map:
+def _movingai(text: str, request: Request) -> Map:
     lines = map_lines(text)
     header: dict[str, int] = {}
     for count, (number, line) in enumerate(lines, start=1):
         key, *value = line.lower().split() or [""]
         if key == "map":
             if header.keys() != {"height", "width"}:
-                raise reading.fault("'height' and 'width' must precede 'map'.", number)
-            _check_height(lines[count:], header["height"], reading)
-            return parse_map(lines[count:], _MOVINGAI, reading, header["width"])
+                raise request.fault("'height' and 'width' must precede 'map'.", number)
+            _check_height(lines[count:], header["height"], request)
+            return parse_map(lines[count:], _MOVINGAI, request, header["width"])
         if key in ("height", "width") and re.fullmatch(r"\d{1,9}", " ".join(value)):
             header[key] = int(value[0])
         elif key not in ("type", ""):
-            raise reading.fault(
+            raise request.fault(
                 f"expected 'type octile', 'height N', 'width N' or 'map', not {line[:40]!r}.",
                 number,
             )
-    raise reading.fault("the file ends before the line 'map'.", lines[-1][0])
+    raise request.fault("the file ends before the line 'map'.", lines[-1][0])
 
 
-def _mdp(text: str, reading: Reading) -> Map:
+def _mdp(text: str, request: Request) -> Map:
     lines = map_lines(text)
     size = MDP_SIZE.fullmatch(lines[0][1])
     if not size:
-        return _plain("mdp")(text, reading)
+        return _plain("mdp")(text, request)
     rows = [line for line in lines[1:] if line[1]]
-    _check_height(rows, int(size[1]), reading)
-    return parse_map(_typed(rows, reading), LEGENDS["mdp"], reading, int(size[2]))
+    _check_height(rows, int(size[1]), request)
+    return parse_map(_typed(rows, request), LEGENDS["mdp"], request, int(size[2]))
 
 
-def _check_height(rows: list[Line], height: int, reading: Reading) -> None:
+def _check_height(rows: list[Line], height: int, request: Request) -> None:
     if len(rows) != height or not rows:
         line = rows[min(height, len(rows) - 1)][0] if rows else None
-        raise reading.fault(f"the map has {len(rows)} rows, where its header says {height}.", line)
+        raise request.fault(f"the map has {len(rows)} rows, where its header says {height}.", line)
 
 
-def _minigrid(text: str, reading: Reading) -> Map:
+def _minigrid(text: str, request: Request) -> Map:
     """Blank rows at the top count as rows only if they are as wide as the map."""
     lines, raw = map_lines(text), text.split("\n")
     width = max(len(line) for _, line in lines)
     while lines[0][0] > 1 and len(raw[lines[0][0] - 2]) >= width:
         lines.insert(0, (lines[0][0] - 1, ""))
     padded = [(number, line.ljust(width + len(line) % 2 - width % 2)) for number, line in lines]
-    plan = parse_map(padded, _MINIGRID, reading)
-    cells = without_outside(plan.cells, reading.notes)
+    plan = parse_map(padded, _MINIGRID, request)
+    cells = without_outside(plan.cells, request.notes)
     for row, (number, line) in enumerate(lines):
         if cells[row, len(line) // 2 :].any():
-            raise reading.fault("the row ends before its wall.", number)
+            raise request.fault("the row ends before its wall.", number)
     doors = [
         f"{row},{col}"
         for row, (_, line) in enumerate(lines)
@@ -132,22 +132,22 @@ def _minigrid(text: str, reading: Reading) -> Map:
         if symbol == "L" and cells[row, col] == WALL
     ]
     if doors:
-        reading.notes.append(
+        request.notes.append(
             f"Took the locked door at {' and '.join(doors)} as closed, since keys are not modelled."
         )
     return plan._replace(cells=cells)
 
 
-def _d4rl(text: str, reading: Reading) -> Map:
+def _d4rl(text: str, request: Request) -> Map:
     """A JSON list of rows, or the same 1 and 0 as lines of text."""
     if not text.lstrip().startswith("["):
         lines = [(k, re.sub(r"\.0*(e\+00)?|[\s,;]", "", line)) for k, line in map_lines(text)]
-        return parse_map(lines, _D4RL, reading)
-    return maze_map(parse_json(text, reading.name), reading)
+        return parse_map(lines, _D4RL, request)
+    return maze_map(parse_json(text, request.name), request)
 
 
-def maze_map(rows: object, reading: Reading) -> Map:
-    name = reading.name
+def maze_map(rows: object, request: Request) -> Map:
+    name = request.name
     if isinstance(rows, np.ndarray):
         rows = rows.astype(float).tolist()
     if not isinstance(rows, list) or not rows or not all(isinstance(row, list) for row in rows):
@@ -160,17 +160,17 @@ def maze_map(rows: object, reading: Reading) -> Map:
                 f"{len(rows[0])}."
             )
         symbols = [str(value).removesuffix(".0") for value in row]
-        if unknown := set(symbols) - _D4RL.keys() - reading.terrain.keys():
+        if unknown := set(symbols) - _D4RL.keys() - request.terrain.keys():
             col = min(map(symbols.index, unknown))
             raise InputError(
                 f"{name}, cell {number},{col}: unknown symbol {symbols[col][:40]!r}. "
                 f"This format has {', '.join(_D4RL)}."
             )
         lines.append((number + 1, "".join(symbols)))
-    return parse_map(lines, _D4RL, reading)
+    return parse_map(lines, _D4RL, request)
 
 
-MAP_READERS: dict[str, Callable[[str, Reading], Map]] = {
+MAP_READERS: dict[str, Callable[[str, Request], Map]] = {
     "movingai": _movingai,
     "ascii": _ascii,
     "mdp": _mdp,

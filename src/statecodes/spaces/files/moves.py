@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from statecodes.errors import InputError
 from statecodes.logs.endings import find_ending_flags
 from statecodes.logs.order import find_clock, order_rows
 from statecodes.logs.roles import EPISODE_ROLES, Roles, called, find_roles, free_columns
 from statecodes.logs.states import as_states, negative_mark, state_labels, unknown_visits
 from statecodes.logs.steps import Steps, read_steps
 from statecodes.spaces.files.plain_columns import ARROWS
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.spaces.space import Space, check_size
 from statecodes.tables.cells import PLAIN_NUMBER, is_missing
 from statecodes.tables.delimited import is_marked
@@ -24,12 +25,12 @@ _CELL = re.compile(r"[(\[]?(-?\d{1,9}), ?(-?\d{1,9})[)\]]?")
 _AMOUNTS = ("count", "probability", "cost", "reverse_cost", "reward")
 
 
-def moves_space(table: Table, format: str, roles: Roles, reading: Reading) -> Space:
+def moves_space(table: Table, format: str, roles: Roles, request: Request) -> Space:
     """`roles` has the columns `from` and `to`, or `state`."""
     ends = [roles[role] for role in ("from", "to", "state") if role in roles]
     _drop_comments(table, ends)
     labels, codes = state_labels(table, ends)
-    roles = _other_roles(table, format, roles, codes, reading)
+    roles = _other_roles(table, format, roles, codes, request)
     is_log = format == "visits" or (format != "edges" and not {"count", "probability"} & {*roles})
     is_log |= bool(roles.keys() & {"episode", "time"})
     unknown = _unknown_states(table, format, ends, labels, codes)
@@ -38,13 +39,13 @@ def moves_space(table: Table, format: str, roles: Roles, reading: Reading) -> Sp
     if is_log:
         find_clock(table, roles, None)
     if format == "visits" and not roles.keys() & {"episode", "parallel"}:
-        _check_one_run(table, roles, codes[:, 0], reading)
+        _check_one_run(table, roles, codes[:, 0], request)
     elif format == "visits":
         find_ending_flags(table, roles, order_rows(table, roles, now, None, True))
     steps = read_steps(table, roles, now, later[0] if later else None, True, is_log)
     if not steps.known.any():
         cause = "no episode has two visits in a row. Name the column that tells episodes apart "
-        raise reading.fault("no row has a next state." if later else f"{cause}with --episode.")
+        raise request.fault("no row has a next state." if later else f"{cause}with --episode.")
     origin, target = (each[:, 0].astype(np.int64) for each in (steps.before, steps.after))
     _check_discrete(table, states, origin[steps.known], target[steps.known], format != "edges")
     action, actions = _actions(table, roles, steps)
@@ -54,9 +55,9 @@ def moves_space(table: Table, format: str, roles: Roles, reading: Reading) -> Sp
     rows["terminated"] = steps.terminated if roles.keys() & {"terminated", "done"} else None
     if not roles.keys() & {"count", "probability"}:
         distinct = len(np.unique(origin * len(states) + target))
-        if format != "edges" or len(origin) >= _REPEATS * distinct or reading.min_count:
+        if format != "edges" or len(origin) >= _REPEATS * distinct or request.min_count:
             rows["count"] = np.ones(len(origin))
-            if format == "edges" and not reading.unweighted:
+            if format == "edges" and not request.unweighted:
                 table.note("used", "Used the number of rows that list a move as its count.")
     taken, flipped = _directions(table, roles, steps, origin, target, len(states))
     rows = {role: values[taken] for role, values in rows.items() if values is not None}
@@ -66,12 +67,12 @@ def moves_space(table: Table, format: str, roles: Roles, reading: Reading) -> Sp
     is_directed = bool(roles.keys() & {"probability", "oneway", "type", "reverse_cost"})
     unused = [name for name in free_columns(table, roles) if name != table.row_labels]
     if unused and not table.has_header:
-        reading.note_bare_weight("what follows the states in each row", "3")
+        request.note_bare_weight("what follows the states in each row", "3")
     elif (bare := called(unused, "weight")) and len(table.coded(bare[0])[0]) > 1:
-        reading.note_bare_weight()
+        request.note_bare_weight()
     notes = [x for x in table.notes if getattr(x, "kind", "") not in ("comments", "no_header")]
-    reading.notes[:0] = notes
-    space = reading.build(
+    request.notes[:0] = notes
+    space = request.build(
         format,
         states,
         np.where(flipped, target[taken], origin[taken]),
@@ -80,7 +81,7 @@ def moves_space(table: Table, format: str, roles: Roles, reading: Reading) -> Sp
         columns=roles,
         unused=unused,
         actions=actions,
-        place=lambda row: f"{reading.name}, {table.place(table.lines[steps.rows[taken[row]]])}",
+        place=lambda row: f"{request.name}, {table.place(table.lines[steps.rows[taken[row]]])}",
         positions=_positions(states, ends[0][0]),
         **rows,
     )
@@ -90,13 +91,13 @@ def moves_space(table: Table, format: str, roles: Roles, reading: Reading) -> Sp
 
 
 def _other_roles(
-    table: Table, format: str, roles: Roles, codes: np.ndarray, reading: Reading
+    table: Table, format: str, roles: Roles, codes: np.ndarray, request: Request
 ) -> Roles:
-    stated: dict[str, Any] = {**reading.columns, "count": [reading.weight], "cost": [reading.cost]}
+    stated: dict[str, Any] = {**request.columns, "count": [request.weight], "cost": [request.cost]}
     given = {role: [name for name in names if name] for role, names in stated.items()}
     usual = ["terminated", "truncated", "done", "action", *_AMOUNTS]
     usual += ["oneway", "type"] if format == "edges" else []
-    is_listed = reading.weight or any(called(table.names, k) for k in ("count", "probability"))
+    is_listed = request.weight or any(called(table.names, k) for k in ("count", "probability"))
     usual += EPISODE_ROLES if format == "visits" or not (format == "edges" or is_listed) else ()
     roles = find_roles(table, {k: v for k, v in given.items() if v} | roles, usual)
     counts = called(free_columns(table, roles), "n|freq|frequency")
@@ -107,7 +108,7 @@ def _other_roles(
     useless = {
         "probability": "count" in roles,
         "type": not any(ARROWS.get(kind, kind.lower()) == "directed" for kind in kinds),
-        "cost": format == "visits" and not reading.cost and called(roles.get("cost", []), "dist.*"),
+        "cost": format == "visits" and not request.cost and called(roles.get("cost", []), "dist.*"),
         "reverse_cost": format != "edges" or "cost" not in roles,
         "action": not any(actions)
         or (len(actions) > max(20, len(table) / 2) and _FRACTION.search(actions[-1])),
@@ -121,7 +122,7 @@ def _other_roles(
         if (
             useless.get(role)
             or (is_empty and not given.get(role))
-            or (is_number and reading.unweighted)
+            or (is_number and request.unweighted)
         ):
             del roles[role]
     return roles
@@ -130,7 +131,7 @@ def _other_roles(
 def _drop_comments(table: Table, ends: list[list[str]]) -> None:
     """A row that begins with # is data if the file uses such labels, such as hashtags."""
     texts, first = table.coded(table.names[0])
-    marked = np.array(list(map(is_marked, texts)))[first]
+    marked = np.array([text[:1] in "#%" and is_marked(text) for text in texts])[first]
     if table.is_typed or not marked.any() or marked.all():
         return
     labels, codes = state_labels(table, ends)
@@ -151,6 +152,8 @@ def _unknown_states(
     if format == "visits":
         return unknown_visits(table, labels)[codes]
     marks = np.array(list(map(is_missing, labels)))
+    if not marks.any() and "-1" not in labels:
+        return np.zeros(codes.shape, dtype=bool)
     unknown = np.zeros(codes.shape, dtype=bool)
     is_origin = np.bincount(codes[:, 0], minlength=len(labels)) > 0
     unknown[:, 1] = (marks & ~is_origin)[codes[:, 1]] & (format != "edges")
@@ -168,22 +171,22 @@ def _unknown_states(
     return unknown
 
 
-def _check_one_run(table: Table, roles: Roles, codes: np.ndarray, reading: Reading) -> None:
+def _check_one_run(table: Table, roles: Roles, codes: np.ndarray, request: Request) -> None:
     """Refuse to join all rows into one run, if a column of unknown name may tell runs apart."""
     stating = f"If the rows are one run, give --state {' '.join(roles['state'])}."
-    for name in () if "state" in reading.columns else free_columns(table, roles):
+    for name in () if "state" in request.columns else free_columns(table, roles):
         texts, values = table.coded(name)
         n_pairs = len(np.unique(codes * np.int64(len(texts)) + values))
         if n_pairs > len(np.unique(codes)) and 1 < len(texts) <= len(table) / 2:
             cause = f"the column {name!r} may tell episodes apart. If so, give --episode {name}."
-            raise reading.fault(f"{cause} {stating}")
-    if "time" in roles and "state" not in reading.columns:
+            raise request.fault(f"{cause} {stating}")
+    if "time" in roles and "state" not in request.columns:
         ties = np.diff(table.times(roles["time"][-1])) == 0
         if ties.any() and ties.mean() > 0.2:
             cause = (
                 f"many rows have the same {roles['time'][-1]!r}, and no column names their runs."
             )
-            raise reading.fault(f"{cause} {stating}")
+            raise request.fault(f"{cause} {stating}")
     if table.has_header and not roles.keys() & {"first", "terminated", "truncated", "done"}:
         table.note("one_run", "Took the rows as one run, since no column names an episode.")
 
@@ -195,8 +198,8 @@ def _check_discrete(
     sample = list(map(str, states[:1000]))
     fractions = 2 * sum(bool(_FRACTION.search(state)) for state in sample) > len(sample)
     if once and fractions and len(origin) >= (3 if is_log else 12):
-        raise Reading(table.source).fault(
-            f"its states are continuous, such as {sample[0][:40]!r}, and nearly every one occurs "
+        raise InputError(
+            f"{table.source}: its states are continuous, such as {sample[0][:40]!r}, and nearly every one occurs "
             "once. `statecodes learn` turns such a log into a state space."
         )
     check_size(len(states), table.source)

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from statecodes.errors import InputError
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.spaces.space import Space, check_size
 
 _WHOLE = re.compile(r"(-?\d{1,18})(\.0)?")
 
 
-def environment_space(env: Any, reading: Reading) -> Space:
+def environment_space(env: Any, request: Request) -> Space:
     """Read a toy-text environment's table, with its map, start and goals where it has them."""
     env = env.unwrapped
     if not hasattr(env, "P"):
-        raise reading.fault(
+        raise request.fault(
             "has no table P of its transitions. Log some steps in it, and read the log. For "
             "continuous observations, use Controller or `statecodes learn`."
         )
@@ -31,12 +31,12 @@ def environment_space(env: Any, reading: Reading) -> Space:
             details["goals"] = tuple(np.flatnonzero(np.asarray(env.desc) == b"G").tolist())
     starts = np.flatnonzero(getattr(env, "initial_state_distrib", []))
     return table_space(
-        env.P, reading, start=int(starts[0]) if len(starts) == 1 else None, **details
+        env.P, request, start=int(starts[0]) if len(starts) == 1 else None, **details
     )
 
 
-def table_space(table: Any, reading: Reading, **details: Any) -> Space:
-    name = reading.name
+def table_space(table: Any, request: Request, **details: Any) -> Space:
+    name = request.name
     if isinstance(table, Mapping) and "P" in table:
         table = table["P"]
     by_state = {_label(state): actions for state, actions in _items(table, name, "P")}
@@ -70,7 +70,7 @@ def table_space(table: Any, reading: Reading, **details: Any) -> Space:
     origin, target, action, *numbers = np.asarray(rows).reshape(-1, 6).T
     labels = sorted(actions) if {*map(type, actions)} == {int} else list(actions)
     rank = np.array([labels.index(label) for label in actions], dtype=int)[action.astype(int)]
-    return reading.build(
+    return request.build(
         "gymnasium",
         states,
         origin,

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from statecodes.errors import InputError
 from statecodes.logs.roles import called, is_known_name, visited_columns
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.tables.cells import PLAIN_NUMBER, is_date, is_missing, is_word
 from statecodes.tables.grid import Line
 from statecodes.tables.table import Table
@@ -15,8 +15,8 @@ ARROWS = {"->": "directed", "-->": "directed", "→": "directed"}
 ARROWS |= dict.fromkeys(["--", "-", "<->", "↔", "–"], "undirected")
 
 
-def unrecognised(reading: Reading, why: str, line: int | None = None) -> InputError:
-    return reading.fault(
+def unrecognised(request: Request, why: str, line: int | None = None) -> InputError:
+    return request.fault(
         f"{why} The forms that are read are maps, pictures, graph files (GraphML, GEXF, GML, "
         "Pajek, DIMACS, node-link JSON), P tables, matrices, and tables headed source,target or "
         "state,action,next_state or episode,step,state. In any other table, name the columns: "
@@ -25,7 +25,7 @@ def unrecognised(reading: Reading, why: str, line: int | None = None) -> InputEr
     )
 
 
-def plain_columns(table: Table, data: list[Line], reading: Reading) -> tuple[str, dict[str, int]]:
+def plain_columns(table: Table, data: list[Line], request: Request) -> tuple[str, dict[str, int]]:
     """Without a pair of known names, accept only what can be nothing but columns of states.
 
     Return the format, and the place of each role's column.
@@ -40,40 +40,40 @@ def plain_columns(table: Table, data: list[Line], reading: Reading) -> tuple[str
         re.fullmatch(r"-?\d+", x) for x in labels
     )
     is_walk &= not all(re.fullmatch("[01]{3,}", label) for label in labels)
-    if width == 1 and (reading.format == "visits" or (is_walk and not reading.format)):
+    if width == 1 and (request.format == "visits" or (is_walk and not request.format)):
         return "visits", {"state": first}
-    if width < 2 or reading.format == "visits":
+    if width < 2 or request.format == "visits":
         visits = [row[0] for row in body if len(row) == 1 and re.fullmatch(r"\w[\w ,.-]*", row[0])]
         hint = " If each line is a visit to a state, in order, give --format visits."
         hint *= len(set(visits)) < len(visits) == len(body)
         if all(re.fullmatch("[01]{3,}", row[0]) for row in body if row):
             hint = " If it is a map of 1 (wall) and 0 (free), give --format d4rl."
         begins = ", ".join(names or data[0][1])[:40]
-        raise unrecognised(reading, f"not a map or a list of edges; it begins {begins!r}.{hint}")
+        raise unrecognised(request, f"not a map or a list of edges; it begins {begins!r}.{hint}")
     if len(names) == 3 and names[1].lower() == "action" and not is_known_name(names[2]):
         return "transitions", {"from": first, "to": first + 2}
-    if any(map(is_known_name, names[:2])) or (visited_columns(names)[1:] and not reading.format):
-        raise unrecognised(reading, "no column says where a move leads.", line)
+    if any(map(is_known_name, names[:2])) or (visited_columns(names)[1:] and not request.format):
+        raise unrecognised(request, "no column says where a move leads.", line)
     if width == 3 and all(len(row) > 1 and row[1] in ARROWS for row in body):
         return "edges", {"from": first, "type": first + 1, "to": first + 2}
     has_number = any(called(names[2:3], k) for k in ("weight", "count", "probability", "cost"))
-    format = reading.format or _format_of_columns(body, 2 if has_number else width, reading)
+    format = request.format or _format_of_columns(body, 2 if has_number else width, request)
     to = 2 if format == "transitions" and width > 2 else 1
     origins, targets = zip(*((row[0], row[to]) for row in body if len(row) > to), strict=True)
-    if doubt := _doubt(origins, targets, stated=reading.format is not None):
-        raise unrecognised(reading, f"its columns do not look like a move's two states: {doubt}.")
+    if doubt := _doubt(origins, targets, stated=request.format is not None):
+        raise unrecognised(request, f"its columns do not look like a move's two states: {doubt}.")
     if not names:
-        _check_rest(data, reading, to)
+        _check_rest(data, request, to)
     return format, {"from": first, "to": first + to} | ({"action": first + 1} if to == 2 else {})
 
 
-def _format_of_columns(body: list[list[str]], width: int, reading: Reading) -> str:
+def _format_of_columns(body: list[list[str]], width: int, request: Request) -> str:
     """Of the second and third columns, the one that shares labels with the first holds states."""
     if width == 2:
         return "edges"
     first, second, third, fourth = ({row[k] for row in body if len(row) > k} for k in range(4))
     if any(map(is_word, second & fourth)):
-        raise reading.fault(
+        raise request.fault(
             "its labels seem to hold spaces. Quote them, or part columns by commas."
         )
     if not third & (first | second) and (first & second or all(f[:1] == "{" for f in third)):
@@ -84,7 +84,7 @@ def _format_of_columns(body: list[list[str]], width: int, reading: Reading) -> s
     hint += "state,action,next_state."
     could_be = width == 3 and first & (second | third) and {*map(len, body)} == {3}
     raise unrecognised(
-        reading, f"nothing says what its {width} columns hold.{hint * bool(could_be)}"
+        request, f"nothing says what its {width} columns hold.{hint * bool(could_be)}"
     )
 
 
@@ -121,7 +121,7 @@ def _doubt(origins: tuple[str, ...], targets: tuple[str, ...], stated: bool) -> 
     return None
 
 
-def _check_rest(data: list[Line], reading: Reading, to: int) -> None:
+def _check_rest(data: list[Line], request: Request, to: int) -> None:
     """Refuse a first line of sizes, and lists of neighbours, which resemble a list of edges."""
     (line, sizes), rest = data[0], [fields for _, fields in data[1:]]
     labels = {field for fields in rest for field in fields[:2]}
@@ -131,8 +131,8 @@ def _check_rest(data: list[Line], reading: Reading, to: int) -> None:
         and all(map(str.isdecimal, [*labels, sizes[0]]))
     ):
         fits = labels and int(sizes[0]) - max(map(int, labels)) in (0, 1)
-        if fits and len(rest) > 2 and not (reading.format and labels >= set(sizes)):
-            raise reading.fault(
+        if fits and len(rest) > 2 and not (request.format and labels >= set(sizes)):
+            raise request.fault(
                 "may give the numbers of states and edges. If so, give --format counted. If it is "
                 "an edge, put the header source,target above it.",
                 line,
@@ -144,7 +144,7 @@ def _check_rest(data: list[Line], reading: Reading, to: int) -> None:
                 re.fullmatch(r"-?\d*[.,]\d+(e.*)?|\{.*", field) for field in extra
             ):
                 other = next(row for row in data if len(row[1]) != len(fields))
-                raise reading.fault(
+                raise request.fault(
                     f"has {len(fields)} fields, where line {other[0]} has {len(other[1])}. Put "
                     "quotation marks around a label that holds the separator. If each line lists a "
                     "state and its neighbours, give --format adjlist.",

@@ -7,7 +7,7 @@ from statecodes.logs.roles import named_pairs
 from statecodes.spaces.files.line_formats import NUMBER_PAIR, filled_lines
 from statecodes.spaces.files.maps import LEGENDS, MDP_SIZE, unspaced
 from statecodes.spaces.files.unread import refuse_unread
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.tables.delimited import COMMENT_MARKS, is_marked
 from statecodes.tables.grid import as_lines, text_grid
 
@@ -28,44 +28,44 @@ _SIGNATURES = {
 _EXTENSIONS = {".adjlist": "adjlist", ".sif": "sif"}
 
 
-def signature(text: str, reading: Reading) -> str | None:
+def signature(text: str, request: Request) -> str | None:
     """Return the format that the opening of a text declares, if it declares one."""
     opening = text[:_HEAD].lstrip()
-    refuse_unread(opening, reading)
+    refuse_unread(opening, request)
     return next((format for format, start in _SIGNATURES.items() if re.match(start, opening)), None)
 
 
-def likely_format(text: str, suffixes: list[str], reading: Reading) -> str | None:
+def likely_format(text: str, suffixes: list[str], request: Request) -> str | None:
     """Return the format of a text without a signature, or None for rows of fields."""
     if stated := _EXTENSIONS.keys() & suffixes:
         return _EXTENSIONS[stated.pop()]
-    if reading.columns:
+    if request.columns:
         return None
     text = text[:_HEAD]
     numbered = filled_lines(text)
     lines = [line for _, line in numbered]
     if lines[1:] and MDP_SIZE.fullmatch(lines[0]) and re.fullmatch(r"[^,\d]+", lines[1]):
         return "mdp"
-    if _is_counted(lines, reading):
+    if _is_counted(lines, request):
         return "counted"
 
     tight = unspaced(numbered[:500])
     symbols = "".join("".join(line for _, line in tight or numbered[:500]).split())
     share = {
-        format: sum(map(symbols.count, {*legend, *reading.terrain})) / max(len(symbols), 1)
+        format: sum(map(symbols.count, {*legend, *request.terrain})) / max(len(symbols), 1)
         for format, legend in LEGENDS.items()
     }
     likeliest = max(share, key=share.__getitem__)
-    if reading.terrain or (tight and share[likeliest] == 1 and len(tight[0][1]) > 2):
+    if request.terrain or (tight and share[likeliest] == 1 and len(tight[0][1]) > 2):
         return likeliest
     rows = as_lines(
-        text_grid(text[: text.rfind("\n")] if text[_HEAD - 1 :] else text, reading.name).rows[:500]
+        text_grid(text[: text.rfind("\n")] if text[_HEAD - 1 :] else text, request.name).rows[:500]
     )
     data = [row for _, row in rows if not is_marked(row[0])]
     labelled = [row for row in data if sum(map(_is_label, row)) > 1]
     if labelled and 2 * len(labelled) >= len(data):
         if share["ascii"] == 1:
-            raise ambiguous(reading, "ascii", "edges")
+            raise ambiguous(request, "ascii", "edges")
         return None
     return likeliest if share[likeliest] >= (0.5 if likeliest == "ascii" else 0.75) else None
 
@@ -75,7 +75,7 @@ def _is_label(field: str) -> bool:
     return bool(field.strip("#.")) and ("#" not in field or not set(field) <= set("#.SG"))
 
 
-def _is_counted(lines: list[str], reading: Reading) -> bool:
+def _is_counted(lines: list[str], request: Request) -> bool:
     """A counted list begins with a title and "N M". So may an edge list, with its header."""
     sizes = len(lines) > 1 and NUMBER_PAIR.fullmatch(lines[1])
     if not sizes or NUMBER_PAIR.match(lines[0]) or named_pairs(lines[0].split()):
@@ -91,9 +91,9 @@ def _is_counted(lines: list[str], reading: Reading) -> bool:
     if len(lines[0].split()) != 2 and not lines[0].startswith(COMMENT_MARKS):
         return True
     if fits and not rest:
-        raise ambiguous(reading, "counted", "edges")
+        raise ambiguous(request, "counted", "edges")
     return False
 
 
-def ambiguous(reading: Reading, one: str, other: str) -> InputError:
-    return reading.fault(f"can be read in two ways. Give --format {one} or --format {other}.")
+def ambiguous(request: Request, one: str, other: str) -> InputError:
+    return request.fault(f"can be read in two ways. Give --format {one} or --format {other}.")

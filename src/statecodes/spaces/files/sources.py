@@ -16,7 +16,7 @@ from statecodes.spaces.files.recognition import ambiguous, likely_format, signat
 from statecodes.spaces.files.tables import runs_grid, tabular_space
 from statecodes.spaces.formats import ROW_FORMATS
 from statecodes.spaces.grids import grid_space
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.spaces.space import Space
 from statecodes.storage import stored_kind
 from statecodes.tables.arrays import NUMPY, array_columns, array_format, read_arrays
@@ -33,97 +33,97 @@ _PICTURE = re.compile(
 )
 
 
-def file_space(path: Path, reading: Reading) -> tuple[Space, Any]:
+def file_space(path: Path, request: Request) -> tuple[Space, Any]:
     """Return the space, and the networkx graph behind it if there is one."""
     content = read_bytes(path)
-    if grid := binary_grid(content, reading.name, reading.sheet):
-        return tabular_space(grid, reading), None
+    if grid := binary_grid(content, request.name, request.sheet):
+        return tabular_space(grid, request), None
     if array_format(content) == NUMPY and stored_kind(path):
-        return object_space(Space.load(path), reading)
+        return object_space(Space.load(path), request)
     if array_format(content):
         from statecodes.spaces.files.matrices import chosen_arrays
 
-        arrays = read_arrays(content, reading.name, reading.notes)
-        if (chosen := chosen_arrays(arrays, content, reading)) is not None:
-            return object_space(chosen, reading)
-        return _columns_space(*array_columns(arrays, reading.name, reading.notes), reading), None
+        arrays = read_arrays(content, request.name, request.notes)
+        if (chosen := chosen_arrays(arrays, content, request)) is not None:
+            return object_space(chosen, request)
+        return _columns_space(*array_columns(arrays, request.name, request.notes), request), None
     if _PICTURE.match(content):
         from statecodes.spaces.files.pictures import picture_map
 
-        reading.check_fits("picture")
-        return grid_space(picture_map(content, reading), reading, "picture"), None
-    if not (text := decoded(content, reading.name, reading.notes)).strip():
-        raise reading.fault("the file is empty.")
-    return _text_space(text, path, reading)
+        request.check_fits("picture")
+        return grid_space(picture_map(content, request), request, "picture"), None
+    if not (text := decoded(content, request.name, request.notes)).strip():
+        raise request.fault("the file is empty.")
+    return _text_space(text, path, request)
 
 
-def _text_space(text: str, path: Path, reading: Reading) -> tuple[Space, Any]:
-    format = signature(text, reading)
+def _text_space(text: str, path: Path, request: Request) -> tuple[Space, Any]:
+    format = signature(text, request)
     if format == "json":
-        return object_space(parse_json(text, reading.name), reading, from_json=True)
+        return object_space(parse_json(text, request.name), request, from_json=True)
     if format == "matrix_market":
         from statecodes.spaces.files.matrices import matrix_market
 
-        return matrix_market(text, reading), None
+        return matrix_market(text, request), None
     if format:
-        reading.check_fits(format)
-    guessed = not (format or reading.format)
-    format = format or reading.format or likely_format(text, path.suffixes, reading)
+        request.check_fits(format)
+    guessed = not (format or request.format)
+    format = format or request.format or likely_format(text, path.suffixes, request)
     try:
         if format in ("graphml", "gexf", "gml"):
-            return _graph_space(text, format, reading)
+            return _graph_space(text, format, request)
         if format == "ros":
             from statecodes.spaces.files.pictures import ros_map
 
-            return grid_space(ros_map(text, path.parent, reading), reading, format), None
+            return grid_space(ros_map(text, path.parent, request), request, format), None
         if format in MAP_READERS:
-            return grid_space(MAP_READERS[format](text, reading), reading, format), None
+            return grid_space(MAP_READERS[format](text, request), request, format), None
         if format in LINE_READERS:
-            return LINE_READERS[format](text, reading), None
+            return LINE_READERS[format](text, request), None
     except InputError as error:
         if guessed and "which is the limit" not in str(error):
             raise InputError(f"{error} (Read as {format}; --format names another.)") from None
         raise
-    return tabular_space(text_grid(text, reading.name), reading), None
+    return tabular_space(text_grid(text, request.name), request), None
 
 
-def _graph_space(content: Any, format: str, reading: Reading) -> tuple[Space, Any]:
+def _graph_space(content: Any, format: str, request: Request) -> tuple[Space, Any]:
     from statecodes.spaces.files.graph_files import networkx_space, parse_graph
 
-    graph = parse_graph(content, format, reading)
-    return networkx_space(graph, reading, format), graph
+    graph = parse_graph(content, format, request)
+    return networkx_space(graph, request, format), graph
 
 
-def _columns_space(names: list[str], columns: list[Any], reading: Reading) -> Space:
-    return tabular_space(column_grid(reading.name, "columns", names, columns), reading)
+def _columns_space(names: list[str], columns: list[Any], request: Request) -> Space:
+    return tabular_space(column_grid(request.name, "columns", names, columns), request)
 
 
-def object_space(source: Any, reading: Reading, from_json: bool = False) -> tuple[Space, Any]:
+def object_space(source: Any, request: Request, from_json: bool = False) -> tuple[Space, Any]:
     if isinstance(source, Space):
-        plain = Reading(reading.name, unweighted=reading.unweighted, notes=reading.notes)
-        return (source, None) if reading == plain else object_space(source.to_graph(), reading)
+        plain = Request(request.name, unweighted=request.unweighted, notes=request.notes)
+        return (source, None) if request == plain else object_space(source.to_graph(), request)
     if hasattr(source, "adj") and hasattr(source, "is_directed"):
         from statecodes.spaces.files.graph_files import networkx_space
 
-        return networkx_space(source, replace(reading, format=None)), source
+        return networkx_space(source, replace(request, format=None)), source
     if hasattr(source, "unwrapped"):
-        return environment_space(source, reading), None
+        return environment_space(source, request), None
     if hasattr(source, "columns") and hasattr(source, "dtypes"):
-        return _columns_space(*frame_columns(source), reading), None
+        return _columns_space(*frame_columns(source), request), None
     if hasattr(source, "dtype") and len(source.shape) == 1 and not any(map(np.ndim, source[:1])):
-        return _columns_space(["run", "state"], [np.zeros(len(source)), source], reading), None
+        return _columns_space(["run", "state"], [np.zeros(len(source)), source], request), None
     if isinstance(source, Mapping):
         if "nodes" in source and ("links" in source or "edges" in source):
-            return _graph_space(source, "node_link", reading)
-        return table_space(source, reading), None
+            return _graph_space(source, "node_link", request)
+        return table_space(source, request), None
     if isinstance(source, list):
-        return _list_space(source, reading, from_json), None
+        return _list_space(source, request, from_json), None
     if isinstance(source, tuple) and len(source) == 2:
         from statecodes.spaces.files.matrices import matrix_space
 
-        return matrix_space(source[0], reading, rewards=source[1]), None
+        return matrix_space(source[0], request, rewards=source[1]), None
     if hasattr(source, "dtype") and hasattr(source, "ndim"):
-        return _array_space(source, reading), None
+        return _array_space(source, request), None
     raise InputError(
         "A file, a networkx graph, a matrix, a data frame, a Gymnasium environment or its P table "
         f"is needed, not a {type(source).__name__}."
@@ -137,36 +137,36 @@ def _array(nested: Any) -> np.ndarray | None:
         return None
 
 
-def _list_space(source: list[Any], reading: Reading, from_json: bool) -> Space:
+def _list_space(source: list[Any], request: Request, from_json: bool) -> Space:
     """A list is a P table, a maze, a matrix or records, by how deeply it is nested."""
     first = source[0] if source else None
     if hasattr(first, "toarray"):
-        return _array_space(source, reading)
+        return _array_space(source, request)
     if are_records(source):
-        return _columns_space(*record_columns(source), reading)
+        return _columns_space(*record_columns(source), request)
     if isinstance(first, str | int | np.integer):
-        return tabular_space(runs_grid([source], reading), reading)
+        return tabular_space(runs_grid([source], request), request)
     are_runs = first is not None and all(getattr(each, "ndim", 0) == 1 for each in source)
     are_runs = are_runs and {len(run) for run in source} != {len(source)}
-    if are_runs or (reading.format == "visits" and not reading.columns and isinstance(first, list)):
-        return tabular_space(runs_grid(source, reading), reading)
+    if are_runs or (request.format == "visits" and not request.columns and isinstance(first, list)):
+        return tabular_space(runs_grid(source, request), request)
     array = _array(source)
     is_flat = isinstance(first, list | tuple) and not any(
         isinstance(x, list | tuple | dict) for x in first
     )
     if array is not None and array.size and array.ndim in (2, 3):
         is_maze = (
-            array.ndim == 2 and np.isin(array, (0, 1)).all() and reading.format in (None, "d4rl")
+            array.ndim == 2 and np.isin(array, (0, 1)).all() and request.format in (None, "d4rl")
         )
-        if from_json and is_maze and not reading.format and _is_adjacency(array):
-            raise ambiguous(reading, "d4rl", "matrix")
+        if from_json and is_maze and not request.format and _is_adjacency(array):
+            raise ambiguous(request, "d4rl", "matrix")
         if not (
-            from_json and (is_maze or (array.ndim == 2 and _is_whole(array) and not reading.format))
+            from_json and (is_maze or (array.ndim == 2 and _is_whole(array) and not request.format))
         ):
-            return _array_space(array, reading)
+            return _array_space(array, request)
     if is_flat and first:
-        return grid_space(maze_map(source, reading), reading, "d4rl")
-    return table_space(source, reading)
+        return grid_space(maze_map(source, request), request, "d4rl")
+    return table_space(source, request)
 
 
 def _is_whole(array: np.ndarray) -> bool:
@@ -177,18 +177,18 @@ def _is_adjacency(array: np.ndarray) -> bool:
     return bool(array.shape[0] == array.shape[1] > 2 and not array.trace() and array.any())
 
 
-def _array_space(array: Any, reading: Reading) -> Space:
+def _array_space(array: Any, request: Request) -> Space:
     from statecodes.spaces.files.matrices import matrix_space
 
     if isinstance(array, np.ndarray) and array.ndim == 2 and array.dtype.kind in "biuf":
         array = array if np.ma.is_masked(array) else np.asarray(array)
-        if reading.format == "d4rl":
-            return grid_space(maze_map(array, reading), reading, "d4rl")
-        if reading.format == "visits" and not reading.columns and array.shape[1] > 5:
-            return tabular_space(runs_grid(list(array), reading), reading)
-        if reading.columns or reading.format in ROW_FORMATS or array.shape[1] == 2 < len(array):
-            return _columns_space([""] * array.shape[1], list(array.T), reading)
+        if request.format == "d4rl":
+            return grid_space(maze_map(array, request), request, "d4rl")
+        if request.format == "visits" and not request.columns and array.shape[1] > 5:
+            return tabular_space(runs_grid(list(array), request), request)
+        if request.columns or request.format in ROW_FORMATS or array.shape[1] == 2 < len(array):
+            return _columns_space([""] * array.shape[1], list(array.T), request)
         walled = len(array) > 2 and np.isin(array, (0, 1)).all() and array[[0, -1]].all()
-        if walled and not array.all() and not reading.format:
-            raise ambiguous(reading, "d4rl", "matrix")
-    return matrix_space(array, reading)
+        if walled and not array.all() and not request.format:
+            raise ambiguous(request, "d4rl", "matrix")
+    return matrix_space(array, request)

@@ -14,7 +14,7 @@ from statecodes.logs.roles import (
     visited_columns,
 )
 from statecodes.spaces.files.plain_columns import plain_columns
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.tables.cells import PLAIN_NUMBER, Row, is_date
 from statecodes.tables.grid import Line, as_lines
 from statecodes.tables.table import Table
@@ -25,14 +25,14 @@ _DEFAULT_NAME = re.compile(r"(?i)(v|x|n|var|col|column|field|c|id)[_ ]?\d+")
 class StateHeader(NamedTuple):
     """The `LabelRule` for tables of states."""
 
-    reading: Reading
+    request: Request
 
     def is_named(self, row: Row, others: list[Row]) -> bool:
         fields = list(map(str, row.cells))
         if not (named_pairs(fields) or visited_columns(fields)):
             return False
         later = [x for line, x in as_lines(others) if line > row.line and x != fields]
-        if not (found := _named(fields, later, self.reading)):
+        if not (found := _named(fields, later, self.request)):
             return False
         names = {fields[column] for columns in found[0][1] for column in columns}
         earlier = {x for line, each in as_lines(others[:100]) if line < row.line for x in each if x}
@@ -67,7 +67,7 @@ class StateHeader(NamedTuple):
             return not any(field.startswith(stem) for field in uses)
         islands = any(all(uses[field] == 1 for field in fields) for fields in body)
         if len(body) > 2 and not islands and min(map(len, names)) > 2:
-            raise self.reading.fault(
+            raise self.request.fault(
                 f"{', '.join(names)[:40]!r} may be a header or a lone edge. "
                 "Begin the file with the header source,target or state,action,next_state.",
                 first.line,
@@ -76,7 +76,7 @@ class StateHeader(NamedTuple):
 
 
 def _named(
-    names: list[str], rows: list[list[str]], reading: Reading
+    names: list[str], rows: list[list[str]], request: Request
 ) -> list[tuple[str, tuple[list[int], ...]]]:
     """Return each format that the names allow, with the places of its columns of states."""
     rows = [row for row in rows[:9] if len(row) == len(names)]
@@ -84,28 +84,28 @@ def _named(
     found: list[tuple[str, tuple[list[int], ...]]] = [
         pair for pair in named_pairs(names) if not any(is_date(row[pair[1][0][0]]) for row in rows)
     ]
-    is_ordered = reading.columns.keys() & {"episode", "time"} or any(
+    is_ordered = request.columns.keys() & {"episode", "time"} or any(
         called(names, role) for role in ("time", ".*time.*", *EPISODE_ROLES)
     )
     is_alone = len(names) == 1 and rows
     if (visited := visited_columns(names)) and (
-        is_ordered or is_alone or reading.format == "visits"
+        is_ordered or is_alone or request.format == "visits"
     ):
         is_weak = not found or name_keys(names)[found[0][1][0][0]] in ("i", "u", "start")
         return [("visits", (visited,))] if is_weak else found
     return found
 
 
-def state_columns(table: Table, sample: list[Line], reading: Reading) -> tuple[str, Roles]:
+def state_columns(table: Table, sample: list[Line], request: Request) -> tuple[str, Roles]:
     """Return the format, and the columns `state`, or `from` and `to`. `sample` has some rows."""
-    names, stated = table.names, reading.columns
+    names, stated = table.names, request.columns
     ends = (role for role in ("from", "to", "state") if role in stated)
     roles: Roles = {role: list(map(table.find, stated[role])) for role in ends}
     if roles and (
         roles.keys() not in ({"state"}, {"from", "to"}) or len({*map(len, roles.values())}) > 1
     ):
-        raise reading.fault("give --state alone, or as many columns in --to as in --from.")
-    found = _named(names, [row for _, row in sample], reading) if table.has_header else []
+        raise request.fault("give --state alone, or as many columns in --to as in --from.")
+    found = _named(names, [row for _, row in sample], request) if table.has_header else []
     if "state" in roles:
         format = "visits"
     elif roles:
@@ -114,7 +114,7 @@ def state_columns(table: Table, sample: list[Line], reading: Reading) -> tuple[s
     elif found[1:]:
         pairs = (f"--from {names[ends[0][0]]} --to {names[ends[1][0]]}" for _, ends in found)
         cause = f"has several pairs of columns. Give {' or '.join(pairs)}."
-        raise reading.fault(cause, table.header_line or None)
+        raise request.fault(cause, table.header_line or None)
     elif found:
         format, columns = found[0]
         keys = ("state",) if format == "visits" else ("from", "to")
@@ -122,11 +122,11 @@ def state_columns(table: Table, sample: list[Line], reading: Reading) -> tuple[s
             key: [names[place] for place in each] for key, each in zip(keys, columns, strict=True)
         }
     else:
-        format, places_of = plain_columns(table, sample, reading)
+        format, places_of = plain_columns(table, sample, request)
         roles = {role: [names[place]] for role, place in places_of.items()}
     if format == "edges" and ("action" in stated or called(names, "action|actions")):
         format = "transitions"
-    if ((reading.format or format) == "visits") != (format == "visits"):
+    if ((request.format or format) == "visits") != (format == "visits"):
         held = "one state a row" if format == "visits" else "a move a row"
-        raise reading.fault(f"has {held}, so it is not in the format {reading.format}.")
-    return reading.format or format, roles
+        raise request.fault(f"has {held}, so it is not in the format {request.format}.")
+    return request.format or format, roles

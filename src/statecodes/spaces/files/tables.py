@@ -14,7 +14,7 @@ from statecodes.spaces.files.moves import moves_space
 from statecodes.spaces.files.plain_columns import unrecognised
 from statecodes.spaces.files.state_columns import StateHeader, state_columns
 from statecodes.spaces.formats import ROW_FORMATS
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 from statecodes.spaces.space import Space
 from statecodes.tables.body import TOTAL
 from statecodes.tables.cells import Row, is_number, read_number
@@ -23,27 +23,27 @@ from statecodes.tables.grid import HEAD_ROWS, Grid, Line, as_lines, column_grid
 from statecodes.tables.table import Table
 
 
-def tabular_space(grid: Grid, reading: Reading) -> Space:
+def tabular_space(grid: Grid, request: Request) -> Space:
     data = [row for row in as_lines(grid.rows) if not is_marked(row[1][0])]
     if grid.header and grid.columns and len(grid.columns[0].codes) <= 2 * len(grid.columns):
         data = [(0, grid.header)] * any(grid.header) + _sample(Table(grid))
     if not grid.rows and not any(len(column.codes) for column in grid.columns):
-        raise reading.fault("has no states.")
-    if data and not reading.columns:
-        if reading.format == "visits" and not grid.columns and _are_runs(data):
-            grid = runs_grid([row.cells for row in chain(grid.rows, grid.rest)], reading)
-        elif reading.format != "visits" and (space := _matrix(data, reading, bool(grid.columns))):
-            reading.notes.extend(grid.notes)
+        raise request.fault("has no states.")
+    if data and not request.columns:
+        if request.format == "visits" and not grid.columns and _are_runs(data):
+            grid = runs_grid([row.cells for row in chain(grid.rows, grid.rest)], request)
+        elif request.format != "visits" and (space := _matrix(data, request, bool(grid.columns))):
+            request.notes.extend(grid.notes)
             return space
-    if reading.format not in (None, *ROW_FORMATS):
-        raise reading.fault(f"is not in the format {reading.format}.")
+    if request.format not in (None, *ROW_FORMATS):
+        raise request.fault(f"is not in the format {request.format}.")
     if grid.rows and data and all(len(row) == 3 and row[2].startswith("{") for _, row in data):
         keys = list(dict.fromkeys(key for _, row in data for key in _attributes(row[2])))
         grid.header = ["source", "target", *keys]
         grid.fill(_spread(row, keys) for row in chain(grid.rows, grid.rest))
-    expected = [*chain(*reading.columns.values()), *filter(None, (reading.weight, reading.cost))]
-    table = Table(grid, expected, reading.decimal, reading.missing, StateHeader(reading))
-    return moves_space(table, *state_columns(table, _sample(table), reading), reading)
+    expected = [*chain(*request.columns.values()), *filter(None, (request.weight, request.cost))]
+    table = Table(grid, expected, request.decimal, request.missing, StateHeader(request))
+    return moves_space(table, *state_columns(table, _sample(table), request), request)
 
 
 def _sample(table: Table) -> list[Line]:
@@ -63,12 +63,12 @@ def _are_runs(data: list[Line]) -> bool:
     return max(widths) > 1 and (len(widths) > 1 or max(widths) > 5 or len(data) == 1)
 
 
-def runs_grid(runs: list, reading: Reading) -> Grid:
+def runs_grid(runs: list, request: Request) -> Grid:
     """Return sequences of states as a log of visits."""
     are_arrays = all(isinstance(run, np.ndarray) for run in runs)
     states = np.concatenate(runs) if are_arrays else list(chain(*runs))
     episodes = np.repeat(np.arange(len(runs)), list(map(len, runs)))
-    return column_grid(reading.name, "sequences", ["run", "state"], [episodes, states])
+    return column_grid(request.name, "sequences", ["run", "state"], [episodes, states])
 
 
 @lru_cache(maxsize=10_000)
@@ -86,7 +86,7 @@ def _spread(row: Row, keys: list[str]) -> Row:
     return Row(row.line, [*row.cells[:2], *(found.get(key, "") for key in keys)])
 
 
-def _matrix(data: list[Line], reading: Reading, is_typed: bool) -> Space | None:
+def _matrix(data: list[Line], request: Request, is_typed: bool) -> Space | None:
     """Return the space if the rows are a matrix, with or without labels."""
     width = max(len(fields) for _, fields in data)
     while len(data) > 2 and len(data[0][1]) == 1 < width and not is_number(data[0][1][0]):
@@ -115,14 +115,14 @@ def _matrix(data: list[Line], reading: Reading, is_typed: bool) -> Space | None:
         states = list(dict.fromkeys(map(whole_label, [*names, *columns])))
         if len(body) + 1 < len(data):
             said = f"Skipped the remarks or totals from line {data[len(body) + 1][0]}."
-            reading.notes.append(Note("footer", said))
+            request.notes.append(Note("footer", said))
         if alone := [state for state in states if state not in shared]:
             said = f"Took {alone[0]!r} as a state, though it lacks a row or a column."
-            reading.notes.append(Note("lone_state", said))
+            request.notes.append(Note("lone_state", said))
         matrix = np.zeros((len(states), len(states)))
         matrix[: len(names), [states.index(whole_label(name)) for name in columns]] = entries
         are_whole = is_typed and all(re.fullmatch(r"0|-?[1-9]\d*", state) for state in states)
-        return _checked(matrix, [*map(int, states)] if are_whole else states, reading, True)
+        return _checked(matrix, [*map(int, states)] if are_whole else states, request, True)
     has_names = len(body) == width and (
         not any(map(is_number, header)) or header == [*map(str, range(width))]
     )
@@ -133,10 +133,10 @@ def _matrix(data: list[Line], reading: Reading, is_typed: bool) -> Space | None:
         return None
     if len(rows) == width:
         return _checked(
-            entries, header if has_names else [*map(str, range(width))], reading, certain=False
+            entries, header if has_names else [*map(str, range(width))], request, certain=False
         )
     if np.isin(entries, (0, 1)).all():
-        raise reading.fault(
+        raise request.fault(
             "holds a matrix of 0 and 1 that is not square. If it is a map of 1 (wall) and 0 "
             "(free), give --format d4rl."
         )
@@ -157,14 +157,14 @@ def _entries(rows: list[Line], first: int, width: int) -> np.ndarray | None:
     return entries
 
 
-def _checked(matrix: np.ndarray, states: list, reading: Reading, certain: bool) -> Space | None:
+def _checked(matrix: np.ndarray, states: list, request: Request, certain: bool) -> Space | None:
     """Without labels, a square of numbers is a matrix only if it has the form of one."""
     from statecodes.spaces.files.matrices import matrix_space, sums_to_one
 
     whole = np.array_equal(matrix, matrix.round())
     stochastic = matrix.max() <= 1 and any(sums_to_one(matrix, axis).all() for axis in (0, 1))
     symmetric = np.array_equal(matrix, matrix.T) and not matrix.diagonal().any()
-    if not (certain or reading.format == "matrix"):
+    if not (certain or request.format == "matrix"):
         if len(matrix) == 2 and whole:
             return None  # two edges
         if not (stochastic or symmetric):
@@ -172,8 +172,8 @@ def _checked(matrix: np.ndarray, states: list, reading: Reading, certain: bool) 
                 return None
             hint = " If it is a map of 1 (wall) and 0 (free), give --format d4rl."
             raise unrecognised(
-                reading,
+                request,
                 "is a square of numbers without labels. If it is a matrix of moves, give --format "
                 f"matrix.{hint * bool(np.isin(matrix, (0, 1)).all())}",
             )
-    return matrix_space(matrix, reading, states)
+    return matrix_space(matrix, request, states)

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from statecodes.spaces.reading import Reading
+from statecodes.spaces.request import Request
 
 _EDGES = "Save the graph as GraphML, or its edges as source,target."
 _OUTCOMES = "Save it as a table of state,action,next_state,probability,reward."
@@ -50,9 +50,9 @@ _FORMATS = {
 }
 
 
-def refuse_unread(opening: str, reading: Reading) -> None:
+def refuse_unread(opening: str, request: Request) -> None:
     """A stated --format overrules the file's extension, but not what its text declares."""
-    suffixes = set() if reading.format else set(PurePath(reading.name.lower()).suffixes[-2:])
+    suffixes = set() if request.format else set(PurePath(request.name.lower()).suffixes[-2:])
     for name, (start, extensions, advice) in _FORMATS.items():
         if (start and re.match(start, opening)) or suffixes & set(extensions.split()):
-            raise reading.fault(f"is {name}, which is not read. {advice}")
+            raise request.fault(f"is {name}, which is not read. {advice}")

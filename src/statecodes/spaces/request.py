@@ -17,7 +17,7 @@ _WITHOUT_NUMBERS = (*MAP_FORMATS, "gymnasium", "counted", "adjlist", "sif")
 
 
 @dataclass(frozen=True)
-class Reading(SpaceOptions):
+class Request(SpaceOptions):
     """The arguments of `read_space`. `name` is the source as errors call it."""
 
     name: str

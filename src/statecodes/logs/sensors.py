@@ -39,7 +39,7 @@ def read_sensor_log(
 
 
 def sensor_steps(table: Table, given: Mapping[str, Sequence[str]]) -> tuple[Steps, Roles]:
-    """Return the steps, and the columns of every role. `given` names some, as `learn`'s flags do."""
+    """Return the steps, and each role's columns. `given` names some, as `learn`'s flags do."""
     roles = find_roles(table, given, ("reward", *EPISODE_ROLES))
     following = next_columns(table.names)
     following = {now: x for now, x in following.items() if x in free_columns(table, roles)}

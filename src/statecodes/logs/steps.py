@@ -164,7 +164,7 @@ class _Rows:
             self.table.note("resets", f"{said}, so where they truly led is unknown.")
 
     def link_visits(self) -> None:
-        """A flag may stand on the last step, with the final state below it, or beside that state."""
+        """A flag may stand on the last step, above the final state, or beside that state."""
         early = self.stops & self.goes_on
         if "episode" in self.roles and early.any() and not _next(self.goes_on)[early].any():
             self.is_final |= np.roll(early, 1)

@@ -199,8 +199,8 @@ def _check_discrete(
     fractions = 2 * sum(bool(_FRACTION.search(state)) for state in sample) > len(sample)
     if once and fractions and len(origin) >= (3 if is_log else 12):
         raise InputError(
-            f"{table.source}: its states are continuous, such as {sample[0][:40]!r}, and nearly every one occurs "
-            "once. `statecodes learn` turns such a log into a state space."
+            f"{table.source}: its states are continuous, such as {sample[0][:40]!r}, and nearly "
+            "every one occurs once. `statecodes learn` turns such a log into a state space."
         )
     check_size(len(states), table.source)
     if once and is_log and len(origin) >= 100:

@@ -29,7 +29,7 @@ def kinds(steps):
         "ep,x,a,reward,terminal / 1,.1,L,5,0 / 1,.2,R,6,1 / 1,.3,,, / 2,.7,L,7,0 / 2,.8,,,",
         "ep,x,a,reward,done / 1,.1,L,5,0 / 1,.2,R,6,1 / 1,.3,None,, / 2,.7,L,7,0 / 2,.8,None,,",
         "ep,x,a,reward,terminal / 1,.1,L,,0 / 1,.2,R,5,0 / 1,.3,,6,1 / 2,.7,L,,0 / 2,.8,,7,0",
-        "x,a,reward,terminal / .1,L,5,0 / .2,R,6,1 / .3,,, / .7,L,7,0 / .8,,,",
+        "x,a,reward,terminal / -,,-, / .1,L,5,0 / .2,R,6,1 / .3,,, / .7,L,7,0 / .8,,,",
         "x,a,reward,terminal / .1,,, / .2,L,5,False / .3,R,6,True / .7,,, / .8,L,7,False",
         "ep,t,x,x_next,a,reward,done / 1,1,.2,.3,R,6,1 / 2,0,.7,.8,L,7,0 / 1,0,.1,.2,L,5,0",
         "ep,obs,next_obs,a,reward,done / 1,[.1],[.2],L,5,0 / 1,[.2],[.3],R,6,1 / 2,[.7],[.8],L,7,0",
@@ -87,6 +87,7 @@ def test_a_falling_counter_of_unknown_name_must_be_explained(read):
     [
         ("x,a,terminal / 1,1,0 / 2,2,3", {}, "line 3, column 'terminal': '3' is not 0, 1"),
         ("ep,x,a,reward / 1,1,1,0 / ,2,2,3", {}, "line 3, column 'ep': the value is missing"),
+        ("x,a,reward" + " / 1,,1" * 9, {}, "line 2, column 'a': the value is missing"),
         ("x,a,gain / 1,1,0 / 2,2,3", {}, "needs a task"),
         ("x,a,gain / 1,1,0 / 2,2,3", {"reward": "gian"}, "Did you mean 'gain'"),
         ("x,a,gain / 1,1,0 / 2,2,3", {"reward": "a"}, "'a' is given twice"),
@@ -97,3 +98,24 @@ def test_a_falling_counter_of_unknown_name_must_be_explained(read):
 def test_a_faulty_table_is_refused_with_its_place(read, text, given, words):
     with pytest.raises(InputError, match=words):
         read(text, **given)
+
+
+def test_a_speed_that_gravity_lowers_evenly_is_a_sensor(read):
+    rows = [f"{k // 40},{k * 7 % 11},{3 - k % 10},{int(k % 10 == 9)},0" for k in range(200)]
+    steps, _ = read(" / ".join(["episode,height,speed,a,reward", *rows]))
+    assert (steps.names, len(steps)) == (("height", "speed"), 195)
+
+
+def test_runs_that_take_turns_are_told_apart_by_any_column(read):
+    walks = np.random.default_rng(0).normal(0, 0.1, (50, 3)).cumsum(axis=0) + np.array([0, 9, 20])
+    rows = [f"{'xyz'[car]},{x!r},1,0" for row in walks.tolist() for car, x in enumerate(row)]
+    steps, _ = read(" / ".join(["car,place,a,reward", *rows]))
+    np.testing.assert_array_equal(np.hstack(steps.trajectories()), walks)
+
+
+def test_a_flag_of_any_name_that_is_true_only_on_last_rows_ends_episodes(read):
+    rows = [
+        f"{n},{k * n % 7},1,0,{k == n - 1 and n % 2 == 0}" for n in range(3, 9) for k in range(n)
+    ]
+    steps, _ = read(" / ".join(["episode,x,a,reward,crashed", *rows]))
+    assert (steps.names, steps.episodes[steps.terminated].tolist()) == (("x",), [1, 3, 5])

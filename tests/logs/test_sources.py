@@ -170,3 +170,14 @@ def test_a_format_that_is_not_read_is_refused_by_its_name(tmp_path, read, conten
     (tmp_path / "data").write_bytes(content())
     with pytest.raises(InputError, match=f"{name}.*which is not read"):
         read(tmp_path / "data")
+
+
+def test_durations_and_dates_that_belong_to_a_state_do_not_sort_the_visits():
+    pages = rng.integers(4, size=60)
+    log = pd.DataFrame({"session": np.arange(60) // 20, "page": pages})
+    log["published"] = [f"2021-0{9 - page}-20" for page in pages]
+    log["dwell_time"] = [f"00:{second:02}" for second in rng.permutation(60)]
+    np.testing.assert_array_equal(np.concatenate(load_space(log).steps.trajectories()), pages)
+    log["event_time"] = 1_700_000_000 + np.arange(60)
+    shuffled = load_space(log.sample(frac=1, random_state=0)).steps.trajectories()
+    assert sorted(map(list, shuffled)) == sorted(pages.reshape(3, 20).tolist())

@@ -1,6 +1,5 @@
 """The order of a log's rows: which run each belongs to, and which clock sorts them."""
 
-import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from statecodes.errors import InputError
 from statecodes.logs.roles import Roles, called, free_columns
+from statecodes.logs.states import whole_label
 from statecodes.tables.table import Table
 from statecodes.tables.times import TIME_OF_DAY
 
@@ -32,7 +32,7 @@ def as_written(table: Table, roles: Roles, backwards: bool = False) -> Order:
     for name in (*roles.get("parallel", ()), *roles.get("episode", ())):
         table.require(name, table.absent(name, among_words=True) & _lacks_names(table, name))
         texts, codes = table.coded(name)
-        labels = np.unique([re.sub(r"(?<=\d)\.0+$", "", x) for x in texts], return_inverse=True)[1]
+        labels = np.unique(list(map(whole_label, texts)), return_inverse=True)[1]
         keys = runs * len(texts) + labels[codes[rows]]
         _, first, which = np.unique(keys, return_index=True, return_inverse=True)
         runs = np.lexsort((first, runs[first])).argsort()[which]
@@ -117,47 +117,23 @@ def find_parallel(table: Table, roles: Roles, sensors: dict[str, np.ndarray]) ->
 
 
 def find_clock(table: Table, roles: Roles, sensors: list[str] | None) -> None:
-    """Give the role "time" to the best clock, and "counter" to any other among the `sensors`.
-
-    A column is a clock if it holds dates, or is called so. The less its name says, the more evenly
-    it must rise: T may be a temperature, and dwell_time a duration.
-    """
+    """Give the role "time" to the best clock, and "counter" to any other among the `sensors`."""
     order, free = as_written(table, roles), free_columns(table, roles)
-    named = called(free, "time")
-    found: dict[str, float] = {}  # each clock's share of steps in which it moves
-    for name in dict.fromkeys([*named, *free]):
-        kind = table.kind(name)
-        is_sure = kind == "date" or bool(called([name], _SURELY_TIME))
-        is_sure |= name in named and sensors is None
-        is_like = name in named or bool(called([name], _LIKE_TIME))
-        may_be = kind == "number" and (is_like or name in (sensors or ()))
-        if kind == "empty" or not (is_sure or may_be):
-            continue
-        if is_sure and name in named:
-            found[name] = 0  # with a faulty cell it stays so, and is refused if there is no better
-        with suppress(InputError):
-            times = table.times(name)[order.rows]
-            steps = np.diff(times)[order.goes_on[:-1]]
-            by_time = np.diff(times[np.lexsort((times, _numbered(order)))])[order.goes_on[:-1]]
-            if not by_time.any() or (np.isnan(times).any() and not is_sure):
-                found.pop(name, None)
-                continue
-            is_even = len(steps) >= 20 and _share_near(steps, 0.02) > 0.8
-            is_steady = max(np.mean(steps > 0), np.mean(steps < 0)) > 0.9 and len(steps) > 3
-            is_regular = name in named and max(_share_near(x, 0.5) for x in (steps, by_time)) >= 0.8
-            if is_sure or is_regular or is_even or (is_like and is_steady and name.lower() != "t"):
-                found[name] = np.mean(steps != 0) + (is_sure or is_like)
-                if np.median(steps) < 0 and not (is_sure or is_like) and "time" not in roles:
-                    found[name] = -1
+    ranks = {
+        name: _clock_rank(table, name, order, "episode" in roles, sensors)
+        for name in dict.fromkeys([*called(free, "time"), *free])
+    }
+    found = {name: rank for name, rank in ranks.items() if rank is not None}
     if sensors and set(sensors) <= found.keys():
-        found = {name: share for name, share in found.items() if share > 1 or name in named}
+        found = {name: rank for name, rank in found.items() if rank > 1}
     clocks = [name for name in found if not called([name], _COUNTDOWN)]
     if clocks and "time" not in roles:
-        best = max(clocks, key=lambda name: round(found[name], 2))
+        best = max(clocks, key=found.__getitem__)
         if found[best] < 0:
             raise InputError(
                 f"{table.source}: {best!r} falls evenly. If it is a clock and the newest row comes "
-                "first, name it with --time. If it counts down, name it with --ignore."
+                "first, name it with --time, and if it counts down, with --ignore. If it is a "
+                "sensor, name all of those with --observation."
             )
         dated = [name for name in free if table.kind(name) == "date"]
         days = [name for name in dated if ":" not in table.coded(name)[0][0]]
@@ -166,6 +142,44 @@ def find_clock(table: Table, roles: Roles, sensors: list[str] | None) -> None:
         roles["time"] = days + hours if is_split else [best]
     if counters := [x for x in found if x in (sensors or ()) and x not in roles.get("time", ())]:
         roles["counter"] = counters
+
+
+def _clock_rank(
+    table: Table, name: str, order: Order, has_episodes: bool, sensors: list[str] | None
+) -> float | None:
+    """Return None for no clock, -1 for a counter that falls, and more the better a clock is.
+
+    The less a name says, the more its values must: T may be a temperature, dwell_time a duration,
+    and a date that of the page that was visited.
+    """
+    kind, is_named = table.kind(name), bool(called([name], "time"))
+    is_sure = bool(called([name], _SURELY_TIME)) or (
+        is_named and (sensors is None or kind == "date")
+    )
+    is_like = is_named or kind == "date" or bool(called([name], _LIKE_TIME))
+    if kind == "empty" or not (
+        is_sure or (kind != "text" and (is_like or name in (sensors or ())))
+    ):
+        return None
+    try:
+        times = table.times(name)[order.rows]
+    except InputError:
+        return 0 if is_sure else None  # and if there is no better, the fault is reported
+    steps = np.diff(times)[order.goes_on[:-1]]
+    if not steps.any() or (np.isnan(times).mean() > 0.01 and not is_sure):
+        return None
+    contrary, moving = sorted([np.sum(steps < 0), np.sum(steps > 0)])
+    is_steady = moving > max(3, 9 * contrary, len(steps) / 20) and name.lower() != "t"
+    is_dated = times.min() > 1e9 if kind == "number" else not _is_time_of_day(table, name)
+    if is_sure or (is_like and (is_steady or (is_dated and len(set(times)) > 0.8 * len(times)))):
+        return 1 + round(np.mean(steps != 0), 2)
+    by_time = np.diff(times[np.lexsort((times, _numbered(order)))])[order.goes_on[:-1]]
+    if is_named and max(_share_near(steps, 0.5), _share_near(by_time, 0.5)) >= 0.8:
+        return 2
+    is_even = len(steps) >= 20 and _share_near(steps, 0.02) > 0.8
+    if not is_even or contrary > len(steps) * (0.01 if has_episodes else 0.2):
+        return None
+    return 2 if is_like else 1 if np.median(steps) > 0 else -1
 
 
 def _share_near(steps: np.ndarray, tolerance: float) -> float:

@@ -59,7 +59,7 @@ _USUAL = {
     "first": "isfirst|episodestarts?|newepisode",
     "count": "count|counts",
     "probability": "probability|prob",
-    "cost": "cost|length|distance|dist",
+    "cost": "cost|length|distance",
     "reverse_cost": "reversecost",
     "oneway": "oneway|isoneway",
     "weight": "weight",
@@ -99,7 +99,7 @@ def find_roles(table: Table, given: Mapping[str, Sequence[str]], usual: Sequence
         found = called(free_columns(table, roles), role)
         if role in ("episode", "parallel"):
             found = [name for name in found if _tells_runs_apart(table, name)]
-        elif role in ("done", "first"):
+        elif role in ("truncated", "done", "first"):
             found = list(filter(table.is_flag, found))
         if found:
             roles[role] = found if role in ("episode", "done") else found[:1]

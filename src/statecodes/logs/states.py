@@ -12,10 +12,14 @@ from statecodes.tables.table import Table
 _WHOLE = re.compile(r"(-?\d{1,18})(\.0+)?")
 
 
+def _plain(label: str) -> str:
+    return normalize("NFC", label).replace("\xa0", " ")
+
+
 def whole_label(label: str) -> str:
     """Return "3" for a whole number that was saved as 3.0, and any other label as it is."""
     found = _WHOLE.fullmatch(label) if "." in label or not label.isascii() else None
-    return str(int(found[1])) if found else normalize("NFC", label)
+    return str(int(found[1])) if found else _plain(label)
 
 
 def state_labels(table: Table, ends: list[list[str]]) -> tuple[list[str], np.ndarray]:
@@ -38,7 +42,7 @@ def state_labels(table: Table, ends: list[list[str]]) -> tuple[list[str], np.nda
                 "" if any(is_missing(x, True) for x in each) else ",".join(map(whole_label, each))
                 for each in parts
             ]
-        numbers = [index.setdefault(normalize("NFC", label), len(index)) for label in labels]
+        numbers = [index.setdefault(_plain(label), len(index)) for label in labels]
         found.append(np.array(numbers)[codes])
     return list(index), np.column_stack(found)
 

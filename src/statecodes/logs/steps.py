@@ -153,7 +153,7 @@ class _Rows:
         earns = np.nan_to_num(self.amounts.get("reward", np.zeros(len(ends)))) != 0
         are_resets = partial(endings.are_resets, self.before, self.after, self.is_discrete)
         # A reset earns nothing, which proves it where nearly every true step earns something.
-        is_proven = following.sum() > 4 and earns[~following & ~self.idle].mean() > 0.9
+        is_proven = is_paired and following.sum() > 4 and earns[~following].mean() > 0.9
         if not earns[following].any() and (is_proven or are_resets(following)):
             self.is_final |= following
             said = f"Left out {following.sum():,} rows after an episode's end, which log its reset."
@@ -190,6 +190,10 @@ class _Rows:
         elif (lacking := self.idle & is_step & known & ~gaps).any():
             cause = "the action is missing. --unweighted reads only the moves."
             raise table.fault(self.rows[lacking].min(), self.roles["action"][0], cause)
+        if gaps.mean() > 0.5 and len(gaps) > 5 and not self.is_discrete:
+            names = [x for k in ("observation", "action", "reward") for x in self.roles.get(k, ())]
+            worst = max(names, key=lambda name: table.absent(name).sum())
+            table.require(worst, table.absent(worst))
         if gaps.any():
             places = table.place(*np.sort(table.lines[self.rows[gaps]]))
             said = f"Left out the steps that need a value which {gaps.sum():,} of the rows lack"

@@ -2,8 +2,6 @@
 
 import io
 import re
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -19,7 +17,6 @@ Arrays = dict[str, np.ndarray]
 _MOST_BYTES = 2 * 10**9
 _HDF5_MARK = b"\x89HDF\r\n"
 _EPISODE = re.compile(r"(?:.*/)?(?:episode|demo|traj|trajectory)_?(\d+)/(.+)")
-_DAMAGE = (EOFError, IndexError, KeyError, OSError, TypeError, ValueError, zlib.error)
 
 
 def array_format(content: bytes) -> str | None:
@@ -49,7 +46,7 @@ def read_arrays(content: bytes, name: str, notes: list[str]) -> Arrays:
         }
     except InputError:
         raise
-    except (*_DAMAGE, zipfile.BadZipFile) as error:
+    except Exception as error:  # none of the libraries has one kind for a damaged file
         cause = "it holds pickled Python objects" if "pickle" in str(error) else error
         raise InputError(f"{name}: cannot be read as {format} ({cause}).") from None
 

@@ -34,8 +34,9 @@ def read_body(
     block = [row for row in grid.rows if row.line >= start]
     above = [row.line for row in grid.rows if row.line < (header.line if header else start)]
     units: list[int] = []
-    while start and block and is_units_row(block[0], numeric) and block[0].cells != names:
-        if of_labels and not are_units(block[0]):
+    while start and block and (first := block[0]).cells != names:
+        is_rule = len(first.cells) > 1 and set(first.cells) <= {"", "-"}
+        if not (is_rule or (is_units_row(first, numeric) and (are_units(first) or not of_labels))):
             break
         units.append(block.pop(0).line)
     if not block:
@@ -90,8 +91,8 @@ def read_body(
     if not len(found := np.concatenate(lines)):
         raise InputError(f"{grid.source}: has a header but no rows.")
     # Empty cells after the last row are rows too, unless they only set off a footer.
-    first, last = max([start, *units]), found[-1] if footer else np.inf
-    grid.empty_lines = sorted(line for line in grid.empty_lines if first <= line < last)
+    top, last = max([start, *units]), found[-1] if footer else np.inf
+    grid.empty_lines = sorted(line for line in grid.empty_lines if top <= line < last)
     for kind, said, places in [
         ("comments", "Skipped the comments in {}.", sorted(grid.comments)),
         ("title", "Skipped {}, above the table.", above),

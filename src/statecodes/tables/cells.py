@@ -83,7 +83,7 @@ def as_cell(value: object) -> Cell:
         return value.total_seconds()
     if hasattr(value, "tolist"):  # NumPy would print an array with fewer digits
         value = value.tolist()
-    if isinstance(value, int | float) and not isinstance(value, bool) and value == value:
+    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e308:
         return value
     return "" if str(value) in ("None", "nan", "<NA>", "NaT") else str(value)
 

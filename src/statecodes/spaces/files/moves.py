@@ -108,7 +108,9 @@ def _other_roles(
     useless = {
         "probability": "count" in roles,
         "type": not any(ARROWS.get(kind, kind.lower()) == "directed" for kind in kinds),
-        "cost": format == "visits" and not request.cost and called(roles.get("cost", []), "dist.*"),
+        "cost": format == "visits"
+        and not request.cost
+        and called(roles.get("cost", []), "distance"),
         "reverse_cost": format != "edges" or "cost" not in roles,
         "action": not any(actions)
         or (len(actions) > max(20, len(table) / 2) and _FRACTION.search(actions[-1])),
@@ -150,7 +152,9 @@ def _unknown_states(
 ) -> np.ndarray:
     """Mark the cells that hold no state. Only a log may have any, and not where a move begins."""
     if format == "visits":
-        return unknown_visits(table, labels)[codes]
+        unknown = unknown_visits(table, labels)[codes]
+        table.require(ends[0][0], unknown[:, 0] & unknown.all())
+        return unknown
     marks = np.array(list(map(is_missing, labels)))
     if not marks.any() and "-1" not in labels:
         return np.zeros(codes.shape, dtype=bool)

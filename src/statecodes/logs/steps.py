@@ -190,7 +190,7 @@ class _Rows:
         elif (lacking := self.idle & is_step & known & ~gaps).any():
             cause = "the action is missing. --unweighted reads only the moves."
             raise table.fault(self.rows[lacking].min(), self.roles["action"][0], cause)
-        if gaps.mean() > 0.5 and len(gaps) > 5 and not self.is_discrete:
+        if (gaps | self.idle).mean() > 0.6 and len(gaps) > 5 and not self.is_discrete:
             names = [x for k in ("observation", "action", "reward") for x in self.roles.get(k, ())]
             worst = max(names, key=lambda name: table.absent(name).sum())
             table.require(worst, table.absent(worst))

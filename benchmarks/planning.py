@@ -3,7 +3,8 @@
     uv pip install --group benchmarks
     python benchmarks/planning.py [PART ...] [--data FOLDER]
 
-FOLDER holds maps/ with MovingAI maps and their .scen files. The part `options` also draws
+FOLDER holds maps/ with MovingAI maps and their .scen files, and graphs/chicago_roads.csv.gz, the
+from, to and km of Transportation Networks' chicago-regional. The part `options` also draws
 docs/images/options.png. The defaults were chosen on seeds below 100, and these runs begin at 1000.
 """
 
@@ -11,14 +12,18 @@ import json
 import random
 import re
 import resource
+import subprocess
+import sys
 import tempfile
 import warnings
+from itertools import pairwise, permutations
 from pathlib import Path
 
 import gymnasium
 import igraph
 import mdpsolver
 import numpy as np
+import pandas as pd
 from families import classic_rooms, from_plan, rooms
 from markdown import header, row, run_parts, timed, timed_command
 from scipy.sparse import csr_array
@@ -28,12 +33,32 @@ from sklearn.metrics import adjusted_rand_score
 from statecodes import GeCRP, NoRouteError, Planner, find_options, solve
 from statecodes.planning.policies.choices import Choices
 from statecodes.planning.policies.iteration import optimise
+from statecodes.planning.routes.local_search import good_order
+from statecodes.planning.routes.tours import best_order
 from statecodes.plots.style import COLOURS, figure
 from statecodes.spaces.building import build_space
-from statecodes.spaces.generators import four_rooms
+from statecodes.spaces.generators import four_rooms, room_map
 from statecodes.spaces.readers import load_space
 
 DOCS = Path(__file__).parents[1] / "docs"
+
+# What any program must do for a route: read the file, search once, and draw.
+BARE_ROUTE = """
+import sys
+from scipy.sparse.csgraph import dijkstra
+from statecodes import load_space
+from statecodes.plots.route import draw_route
+file, picture, start, goal = sys.argv[1:]
+space = load_space(file, directed=True, cost="km")
+matrix = space.adjacency()
+matrix.data = space.costs
+parents = dijkstra(matrix, indices=space.index(start), return_predecessors=True)[1]
+route = [space.index(goal)]
+while parents[route[-1]] >= 0:
+    route.append(parents[route[-1]])
+states = [space.states[state] for state in route[::-1]]
+draw_route(picture, space, None, states, goals=[goal], subgoals=[], ordered=False, title=file)
+"""
 
 
 def slippery_grid(side, seed):
@@ -130,24 +155,96 @@ def policies(given):
         row(version, f"{gap:.0e}", f"{env.initial_state_distrib @ policy.values:.3f}", mean)
 
 
-def queries(given):
-    """Run `statecodes plan` on each .scen file."""
+def roads(given):
+    """Plan on Chicago's roads, beside igraph's distances with every order of the goals tried."""
+    if not given.data:
+        return
+    file = given.data / "graphs" / "chicago_roads.csv.gz"
+    table = pd.read_csv(file, dtype={"from": str, "to": str})
+    peer = igraph.Graph.DataFrame(table, use_vids=False)
+    km = table.groupby(["from", "to"]).km.min().to_dict()
+    places = peer.connected_components().giant().vs["name"]
+    space = load_space(file, directed=True, cost="km")
+    planner = Planner(space, GeCRP().fit(space).levels_)
+
+    def excess(states, start, *goals):
+        assert states[0] == start and set(goals) <= set(states)
+        legs = np.array(peer.distances([start, *goals], [start, *goals], "km"))
+        orders = permutations(range(1, len(goals) + 1))
+        least = min(sum(legs[leg] for leg in pairwise((0, *order))) for order in orders)
+        return sum(km[move] for move in pairwise(states)) / least - 1
+
     header(
-        "Map",
-        "Queries",
-        "A* has the file's length",
-        "Mean cost over the least (worst)",
-        "Expanded",
-        "By A*",
-        "CPU s",
-    )
+        "Goals", "Tasks", "Least cost", "Mean excess of the paper's planner",
+        "Command, CPU s", "Reading, searching and drawing, CPU s", "Worst ratio",
+    )  # fmt: skip
+    for n_goals, n_tasks in ((1, 100), (5, 20)):
+        ours, papers, seconds = [], [], []
+        for seed in range(given.seed, given.seed + 5):
+            rng = np.random.default_rng(seed)
+            for task in range(n_tasks):
+                start, *goals = rng.choice(places, n_goals + 1, replace=False).tolist()
+                states = planner.shortest_tour(start, goals).states
+                if not task:
+                    states, *spent = route_by_command(file, start, goals)
+                    seconds.append(spent)
+                ours.append(excess(states, start, *goals))
+                paper = (
+                    planner.tour(start, goals) if goals[1:] else planner.two_level(start, *goals)
+                )
+                papers.append(excess(paper.states, start, *goals))
+        command, bare = np.transpose(seconds)
+        times = (f"{x:.2f}" for x in (command.mean(), bare.mean(), max(command / bare)))
+        row(n_goals, len(ours), np.sum(np.abs(ours) < 1e-9), f"{np.mean(papers):.1%}", *times)
+
+
+def route_by_command(file, start, goals):
+    """Return the command's route, its CPU seconds, and those of `BARE_ROUTE` to the first goal."""
+    with tempfile.TemporaryDirectory() as out:
+        flags = "--directed", "--cost", "km", "--start", start, "--goal", *goals, "--out", out
+        seconds = timed_command("plan", file, *flags)[0]
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        bare = [sys.executable, "-c", BARE_ROUTE, file, Path(out, "bare.png"), start, goals[0]]
+        subprocess.run(bare, check=True)
+        spent = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        return pd.read_csv(Path(out, "route.csv"), dtype=str).state.tolist(), seconds, spent
+
+
+def orders(given):
+    """Order 16 goals by the heuristic and exactly, on hills where climbing costs more."""
+    excess = []
+    for seed in range(given.seed, given.seed + 20):
+        x, y, height = np.random.default_rng(seed).random((3, 17, 1))
+        legs = np.hypot(x - x.T, y - y.T) + (height.T - height).clip(0)
+        good, best = (
+            sum(legs[leg] for leg in pairwise([0, *find(legs, legs)]))
+            for find in (good_order, best_order)
+        )
+        excess.append(good / best - 1)
+    header("Tours of 16 goals", "In the best order", "Worst excess")
+    row(len(excess), np.sum(np.less(excess, 1e-9)), f"{max(excess):.1%}")
+
+
+def queries(given):
+    """Run `statecodes plan` on each .scen file, by default and with two_level."""
+    header(
+        "Map", "Queries", "With the file's length", "Clustered", "CPU s",
+        "`two_level`: mean cost over the least (worst)", "Expanded", "By A*", "CPU s with A*",
+    )  # fmt: skip
+    parts = {
+        "shortest": "{queries:,}|{flat_matches_file:,}|{clustered}",
+        "two_level": "{mean_cost_ratio:.4f} ({worst_cost_ratio:.3f})|{mean_expanded:,.0f}"
+        "|{mean_flat_expanded:,.0f}",
+    }
     for file in sorted((given.data / "maps").glob("*.scen")) if given.data else ():
-        with tempfile.TemporaryDirectory() as out:
-            seconds = timed_command("plan", file, "--out", out)[0]
-            facts = json.loads(Path(out, "summary.json").read_text())
-        cells = "{queries:,}|{flat_matches_file:,}|{mean_cost_ratio:.4f} ({worst_cost_ratio:.3f})"
-        cells += "|{mean_expanded:,.0f}|{mean_flat_expanded:,.0f}"
-        row(file.stem, *cells.format(**facts).split("|"), f"{seconds:.0f}")
+        cells = []
+        for planner, text in parts.items():
+            with tempfile.TemporaryDirectory() as out:
+                seconds = timed_command("plan", file, "--planner", planner, "--out", out)[0]
+                facts = json.loads(Path(out, "summary.json").read_text())
+            facts["clustered"] = "yes" if facts["clustered"] else "no"
+            cells += [*text.format(**facts).split("|"), f"{seconds:.0f}"]
+        row(file.stem, *cells)
 
 
 def terrain(given):
@@ -209,52 +306,44 @@ def noise(given):
 
 
 def options(given):
-    """Run the tutorial's learner with no options, with geCRP's and with Leiden's."""
+    """Run the tutorial's learner with every state the goal in turn, with and without options."""
     names = {}
     exec(
         re.search(r"```python\n(.*?)```", (DOCS / "options.md").read_text("utf-8"), re.S)[1], names
     )
-    graph = four_rooms()
-    random.seed(given.seed)
-    leiden = igraph.Graph.from_networkx(graph).community_leiden("modularity").membership
-    methods = {
-        "no options": [],
-        "geCRP's exits": find_options(graph, GeCRP().fit(graph).labels_),
-        "Leiden's exits": find_options(graph, leiden),
-    }
-    doors = [state for state, is_door in graph.nodes(data="door") if is_door]
-    rng = np.random.default_rng(given.seed)
-    tasks = {
-        "The goal is a door": doors * 50,
-        "The goal is any cell": rng.choice(graph, 200).tolist(),
-    }
-    header("Mean steps in episodes 1-30, 200 runs", *methods)
+    methods = "no options", "geCRP's options", "geCRP's exits alone", "Leiden's options"
+    maps = {"Four rooms": lambda _: four_rooms(), "Nine rooms": lambda seed: room_map(3, 3, seed)}
+    header("Mean steps in episodes 1-30", *methods, "geCRP's over none (worst seed)")
     with figure(DOCS / "images" / "options.png", size=(7, 2.9)) as drawing:
-        for axes, (task, goals) in zip(
-            drawing.subplots(1, 2, sharey=True), tasks.items(), strict=True
+        for axes, (name, make) in zip(
+            drawing.subplots(1, 2, sharey=True), maps.items(), strict=True
         ):
-            cells = []
-            for (name, offered), colour, dashes in zip(
-                methods.items(), (COLOURS[3], *COLOURS), (":", "-", "--"), strict=False
-            ):
-                runs = np.array(
-                    [
-                        names["learn"](graph, offered, goal, given.seed + k)
-                        for k, goal in enumerate(goals)
-                    ]
-                )
-                axes.plot(
-                    range(1, runs.shape[1] + 1), runs.mean(axis=0), dashes, color=colour, label=name
-                )
-                early = runs[:, :30].mean(axis=1)
-                cells.append(f"{early.mean():.0f} ± {early.std() / len(runs) ** 0.5:.0f}")
-            axes.set(title=task, xlabel="episode", yscale="log")
+            seeds = range(given.seed, given.seed + 5)
+            curves = np.array([learning_curves(names["learn"], make(s), s) for s in seeds])
+            styles = zip(methods, (COLOURS[3], *COLOURS), (":", "-", "-.", "--"), strict=False)
+            for curve, (method, colour, dashes) in zip(curves.mean(axis=0), styles, strict=True):
+                axes.plot(range(1, len(curve) + 1), curve, dashes, color=colour, label=method)
+            axes.set(title=name, xlabel="episode", yscale="log")
             axes.yaxis.set_major_formatter("{x:,.0f}")
-            row(task, *cells)
-        drawing.axes[0].set_ylabel("steps to the goal, mean of 200 runs")
-        drawing.axes[0].legend()
+            steps = curves.mean(axis=2)
+            means, worst = steps.mean(axis=0), max(steps[:, 1] / steps[:, 0])
+            row(name, *(f"{x:,.0f}" for x in means), f"{means[1] / means[0]:.2f} ({worst:.2f})")
+        drawing.axes[0].set_ylabel("mean steps to the goal")
+        drawing.axes[0].legend(fontsize=8)
+
+
+def learning_curves(learn, graph, seed):
+    """Return each method's mean steps in each of 30 episodes."""
+    random.seed(seed)
+    leiden = igraph.Graph.from_networkx(graph).community_leiden("modularity").membership
+    labels = GeCRP(random_state=seed).fit(graph).labels_
+    found = find_options(graph, labels), find_options(graph, labels, n_inside=0)
+    return [
+        np.mean([learn(graph, offered, goal, 1000 * seed + goal, 30) for goal in graph], axis=0)
+        for offered in ([], *found, find_options(graph, leiden))
+    ]
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    run_parts(__doc__, policies, queries, terrain, noise, options)
+    run_parts(__doc__, policies, roads, orders, queries, terrain, noise, options)

@@ -146,6 +146,8 @@ def test_a_policy_opens_whole():
 def test_a_summary_keeps_the_entries_of_its_version(command, tmp_path, cli):
     (tmp_path / "map.txt").write_text("#######\n#S.#..#\n#.....#\n#..#.G#\n#######\n")
     assert cli(command, tmp_path / "map.txt", "--out", tmp_path / "out")[0] == 0
-    then = json.loads((FOLDER / f"{command}_summary.json").read_bytes())
     now = json.loads((tmp_path / "out/summary.json").read_bytes())
-    assert now["format_version"] > then["format_version"] or then.keys() <= now.keys()
+    for file in FOLDER.parent.glob(f"stored_version_*/{command}_summary.json"):
+        then = json.loads(file.read_bytes())
+        assert load_json(file, now["kind"], now["format_version"])["read"]["states"] == 13
+        assert now["format_version"] > then["format_version"] or then.keys() <= now.keys()

@@ -30,7 +30,8 @@ def test_the_tutorial_runs_and_says_what_happens(tmp_path, cli):
 
 def test_the_tables_agree_with_each_other(two_rooms, tmp_path):
     summary = cluster_file(two_rooms, tmp_path / "out")
-    assert sorted(file.name for file in (tmp_path / "out").glob("[!.]*")) == sorted(FILES)
+    written = {file.name for file in (tmp_path / "out").glob("[!.]*")}
+    assert written == {*FILES, "rooms.png", "doors.csv"}
     assert json.loads((tmp_path / "out/summary.json").read_text()) == summary
     partition, clusters, subgoals, edges = (pd.read_csv(tmp_path / "out" / n) for n in FILES[:4])
     assert list(partition) == ["state", "cluster", "log_probability", "row", "col", "certainty"]

@@ -140,4 +140,4 @@ def test_whatever_cluster_writes_plan_reads(run, cli):
     assert cli("cluster", "odd.tsv", "--out", "out")[0] == 0
     ends = ["--start", "a|1", "--goal", "007"]
     output = cli("plan", "odd.tsv", *ends, "--partition", "out/partition.csv", "--out", "trip")[1]
-    assert "two_level: length 10" in output
+    assert "shortest: length 10" in output

@@ -16,14 +16,30 @@ def plan(
     out: Annotated[Path, Option(metavar="DIR", help="The folder for route.csv and route.png.")],
     start: options.Start = None,
     goal: options.Goals = None,
-    planner: Annotated[
+    start_at: Annotated[
         str | None,
         Option(
-            metavar="NAME",
-            help="two_level, climb, corridor, tour or explore. "
-            "If left out, two_level for one goal and tour for several.",
+            metavar="X,Y",
+            help="The start as a point: in metres on a ROS map, and column,row on any other map.",
         ),
     ] = None,
+    goal_at: Annotated[
+        list[str] | None, Option(metavar="X,Y", help="A goal as a point. May be repeated.")
+    ] = None,
+    radius: Annotated[
+        float,
+        Option(
+            metavar="R", help="Keep this far from the walls: metres on a ROS map, or else cells."
+        ),
+    ] = 0,
+    planner: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="shortest for the cheapest route, or one of the paper's, which use clusters: "
+            "two_level, climb, corridor, tour or explore.",
+        ),
+    ] = "shortest",
     partition: Annotated[
         Path | None,
         Option(
@@ -56,7 +72,7 @@ def plan(
     *,
     reading: dict[str, Any],
 ) -> None:
-    """Plan a route with the help of clusters, and draw it."""
+    """Plan the cheapest route to one goal or several, and draw it."""
     flags = dict(locals())
     with progress_bar() as progress:
         from statecodes.commands.plan import plan_file

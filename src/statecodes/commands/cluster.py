@@ -14,6 +14,7 @@ from statecodes.clustering.clusterer import NO_STRUCTURE, Clusterer
 from statecodes.clustering.summaries import UNREACHABLE, crossings, rank_descending
 from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import space_lines, space_reading
+from statecodes.commands.rooms import ROOM_FILES, write_rooms
 from statecodes.commands.state_tables import DECIMALS, cell_columns, cell_lines, write_columns
 from statecodes.errors import InputError
 from statecodes.spaces.readers import load_space
@@ -61,7 +62,8 @@ def cluster_file(
         check_choice("A picture's format", format, PICTURE_FORMATS)
     drawn = ("clusters", "levels", "matrix")[: 2 + matrix]
     extras = [f"{name}.{format}" for name in drawn for format in pictures] + ["matrix.npz"] * matrix
-    outputs = Outputs(out, "cluster", [*FILES, *extras], sources=[source], force=force, say=say)
+    names = [*FILES, *ROOM_FILES, *extras]
+    outputs = Outputs(out, "cluster", names, sources=[source], force=force, say=say)
     space = load_space(source, **options)
     if matrix and len(space) > MAX_MATRIX_STATES:
         raise InputError(
@@ -93,6 +95,8 @@ def cluster_file(
         space.save(out / "space.npz")
         if together is not None:
             save_arrays(out / "matrix.npz", *MATRIX, {"together": together})
+        if fit.model_ == "struc":
+            extras += write_rooms(out, space, fit.labels_)
         summary = _summary(space, fit, options) | {"extra_files": extras}
         write_json(out / "summary.json", summary)
     outputs.remove_earlier(keep=[*FILES, *extras])

@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from statecodes.commands.outputs import recorded
+from statecodes.commands.rooms import ROOM_FILES
 from statecodes.plots import spaces
 from statecodes.plots.style import figure
 from statecodes.spaces.space import Space
@@ -26,7 +27,8 @@ def draw_folder(folder: str | Path) -> Path:
     folder = Path(folder)
     space = Space.load(folder / "space.npz")
     summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
-    names = [name for name in summary.get("extra_files", []) if not name.endswith(".npz")]
+    written = (".npz", *ROOM_FILES)
+    names = [name for name in summary.get("extra_files", []) if not name.endswith(written)]
     pictures = [folder / Path(name).name for name in names or [PICTURE]]
     with recorded(folder, "cluster"):
         for stem, draw in (("clusters", _clusters), ("levels", _levels), ("matrix", _matrix)):

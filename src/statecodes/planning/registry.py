@@ -1,5 +1,8 @@
-"""The methods of `Planner` that users can ask for, each with the model whose clusters suit it."""
+"""The planners that users can ask for."""
 
+SHORTEST = "shortest"  # the default, which needs no clusters
+
+# The paper's, each with the model whose clusters suit it.
 PLANNERS = {
     "explore": "subg",
     "two_level": "struc",

@@ -1,6 +1,5 @@
 """Positions for the states of a graph that comes without any."""
 
-import networkx as nx
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, shortest_path
@@ -34,6 +33,11 @@ def layout(space: Space, labels: np.ndarray) -> np.ndarray:
     rank = np.arange(len(disc)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     positions[np.argsort(disc, kind="stable")] += 0.6 * _sunflower(sizes.max())[rank]
     return positions
+
+
+def layout_by_hops(adjacency: sparse.csr_array) -> np.ndarray:
+    """Return (x, y) for the states of a connected graph, about as far apart as their hops."""
+    return _match_distances(adjacency.maximum(adjacency.T))
 
 
 def _place_discs(links: np.ndarray, radius: np.ndarray) -> np.ndarray:
@@ -80,6 +84,8 @@ def _match_distances(lengths: sparse.csr_array) -> np.ndarray:
     # Twins, such as two leaves of one state, would otherwise coincide and never part.
     points += 1e-3 * _sunflower(count) / count
     if count <= _MOST_FOR_SPRINGS:
+        import networkx as nx  # slow to import, and large graphs have no need of it
+
         graph = nx.from_scipy_sparse_array(lengths)
         points = np.array(list(nx.kamada_kawai_layout(graph, pos=dict(enumerate(points))).values()))
     links = lengths.tocoo()

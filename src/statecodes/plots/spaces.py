@@ -141,7 +141,7 @@ def _points(space: Space, labels: np.ndarray, positions: Mapping | None) -> np.n
         return np.array([positions[state] for state in space.states], dtype=float)
     if space.positions is not None and (len(space) == 1 or np.ptp(space.positions, axis=0).any()):
         return space.positions
-    from statecodes.plots.layout import layout  # It imports networkx, which maps do not need.
+    from statecodes.plots.layout import layout  # Maps do not need its imports.
 
     return layout(space, labels)
 

@@ -57,6 +57,8 @@ def test_with_few_gates_and_crowded_regions_every_route_is_still_found(size, see
                 states = planner.two_level(start, goal).states
                 assert (states[0], states[-1]) == (start, goal)
                 assert nx.is_path(graph, states)
+                least = nx.shortest_path_length(graph, start, goal, "cost")
+                assert planner.two_level(start, goal, exact=True).cost == pytest.approx(least)
 
 
 @given(st.integers(0, 9999), st.sampled_from([4, 8]))

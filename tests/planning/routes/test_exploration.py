@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import pairwise
 from math import inf
 
@@ -62,3 +63,22 @@ def test_a_walk_is_legal_and_stops_at_its_limit():
     trail = options_on(grid, [0, 40, 80]).walk(0, range(81), range(81), seed=0, max_moves=60)
     assert len(trail) == 61
     assert all(grid.has_edge(*move) for move in pairwise(trail))
+
+
+def test_a_walk_takes_the_options_that_the_tables_would():
+    tree = nx.random_labeled_tree(30, seed=0)  # so that no two paths tie
+    options = options_on(tree, [0, 7, 8, 21])
+    for seed in range(20):
+        trail = options.walk(3, range(30), range(30), seed, max_moves=100_000)
+        assert len(trail) - 1 == options.cover_time(3, seed)
+
+
+def test_a_walk_keeps_no_table_of_subgoals_by_states():
+    ring = nx.cycle_graph(10_000)
+    options_on(nx.cycle_graph(3), [0]).walk(0, [1], range(3), 0, 9)  # loads the compiled code
+    tracemalloc.start()
+    trail = options_on(ring, range(0, 10_000, 10)).walk(0, ring, ring, 0, 50_000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(set(trail)) > 5_000
+    assert peak < 500 * len(ring)

@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from statecodes.errors import InputError
-from statecodes.planning.routes.planner import NoRouteError, Planner
+from statecodes import InputError, NoRouteError, Planner
 
 
 @st.composite

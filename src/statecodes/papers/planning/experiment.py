@@ -15,7 +15,7 @@ import networkx as nx
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from statecodes.commands.route_request import Request
+from statecodes.commands.routes.request import Request
 from statecodes.errors import InputError
 from statecodes.papers.planning import baselines
 from statecodes.papers.planning.abstractions import Abstraction, Builder

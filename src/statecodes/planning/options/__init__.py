@@ -1,4 +1,4 @@
-"""Options that lead from cluster to cluster, and their wrapper for Gymnasium."""
+"""Options that lead out of clusters and across them, and their wrapper for Gymnasium."""
 
 import lazy_loader
 

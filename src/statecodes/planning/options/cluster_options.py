@@ -1,4 +1,4 @@
-"""`find_options`: temporally extended actions that lead from one cluster into the next."""
+"""`find_options`: temporally extended actions to the exits and far ends of each cluster."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
+from statecodes.checks import check_count
 from statecodes.errors import InputError
 from statecodes.planning.policies import NONE, check_discount, outcome_table, reach_goals
 from statecodes.planning.sources import PerState, listed, numbered, space_from
@@ -26,7 +29,8 @@ class Option:
 
     Attributes
     ----------
-    source, target : the cluster that it leaves, and the one that it makes for.
+    source, target : the cluster that it begins in, and the one that it makes for. They are the
+        same for an option to a state inside the cluster.
     policy : the action in each state. In a space without named actions, that is the next state.
     ending : the states of `target` in which it is meant to end.
     """
@@ -37,7 +41,10 @@ class Option:
     ending: frozenset[Any]
 
     def __repr__(self) -> str:
-        return f"<Option from {self.source!r} to {self.target!r}: {len(self.policy)} states>"
+        way = f"from {self.source!r} to {self.target!r}"
+        if self.source == self.target:
+            way = f"within {self.source!r} to {', '.join(map(repr, self.ending))}"
+        return f"<Option {way}: {len(self.policy)} states>"
 
     @property
     def initiation(self) -> frozenset[Any]:
@@ -111,17 +118,25 @@ class OptionSet(Sequence[Option]):
             raise InputError(f"{path}: damaged, or not a file of options ({error!r}).") from None
 
 
-def find_options(source: Any, clusters: PerState, discount: float = 0.99) -> OptionSet:
-    """Return an option from each cluster to each cluster that a move leads to.
+def find_options(
+    source: Any, clusters: PerState, discount: float = 0.99, *, n_inside: int = 4
+) -> OptionSet:
+    """Return options from each cluster into each one beside it, and then to states inside it.
 
-    Each policy is that of `solve` for reaching the target without passing a third cluster, so it
-    allows for costs and for slips. A move that ends the episode is no way out of a cluster.
+    Each policy is that of `solve` for reaching the target without passing another cluster, so it
+    allows for costs and for slips. A move that ends the episode reaches no target.
 
     Parameters
     ----------
     source : whatever `read_space` takes, or what it returns.
     clusters : each state's cluster, as a mapping or as a sequence in the source's order.
     discount : weighs a quick way out against a safe one.
+    n_inside : the most targets inside each cluster. Each is the state that lies farthest from the
+        exits and from the earlier targets. Exits alone carry a learner only from door to door.
+
+    References
+    ----------
+    Sutton, Precup and Singh, "Between MDPs and semi-MDPs", Artificial Intelligence 112, 1999.
 
     Examples
     --------
@@ -129,23 +144,29 @@ def find_options(source: Any, clusters: PerState, discount: float = 0.99) -> Opt
     >>> options = find_options(nx.path_graph("abcd"), [0, 0, 1, 1])
     >>> options[0].policy, set(options[0].ending), options.available("d")
     ({'a': 'b', 'b': 'c'}, {'c'}, [1])
+    >>> options[2]
+    <Option within 0 to 'a': 1 states>
     """
     check_discount(discount)
+    check_count("n_inside", n_inside, 0)
     space = space_from(source)
     labels, names = numbered(listed(space, clusters, "clusters"))
     table = outcome_table(space)
     here, there = labels[table.state], labels[table.next_state]
     leaves = (here != there) & ~table.terminated
     sources, targets = np.divmod(np.unique((here * len(names) + there)[leaves]), len(names))
+    inside = _far_states(table, labels, n_inside)
+    aims = np.append(np.full(len(sources), -1), inside)  # an exit has no single state to make for
+    sources, targets = np.append(sources, labels[inside]), np.append(targets, labels[inside])
     if not len(sources):
-        return OptionSet([])
+        return OptionSet([], named_actions=bool(space.actions))
 
     # All options are solved as one problem, in which each has its own copy of its cluster.
     n_rows, sizes = np.bincount(here, minlength=len(names)), np.bincount(labels)
     if (total := int(n_rows[sources].sum())) > MAX_MOVES:
         raise InputError(
             f"{space.name}: its {len(sources):,} options would hold {total:,} moves, and the limit "
-            f"is {MAX_MOVES:,}. Use clusters that have fewer neighbours."
+            f"is {MAX_MOVES:,}. Use clusters that have fewer neighbours, or a lower n_inside."
         )
     option = np.repeat(np.arange(len(sources)), n_rows[sources])
     rows = np.argsort(here, kind="stable")[_ranges(np.cumsum(n_rows) - n_rows, n_rows, sources)]
@@ -155,6 +176,8 @@ def find_options(source: Any, clusters: PerState, discount: float = 0.99) -> Opt
     arrived, lost = first[-1], first[-1] + 1
     arrives = leaves[rows] & (there[rows] == targets[option])
     stays = (here == there)[rows] & ~table.terminated[rows]
+    arrives |= stays & (table.next_state[rows] == aims[option])
+    stays &= ~arrives
     following = np.where(stays, first[option] + place[table.next_state[rows]], lost)
     copies = Outcomes(
         first[option] + place[table.state[rows]],
@@ -173,7 +196,8 @@ def find_options(source: Any, clusters: PerState, discount: float = 0.99) -> Opt
     )
     policies: list[dict[Any, Any]] = [{} for _ in sources]
     owner = np.repeat(np.arange(len(sources)), sizes[sources])
-    for number, at, act in np.column_stack([owner, state, action])[chosen != NONE].tolist():
+    begins = (chosen != NONE) & (state != aims[owner])
+    for number, at, act in np.column_stack([owner, state, action])[begins].tolist():
         policies[number][space.states[at]] = actions[act]
     endings: list[set[Any]] = [set() for _ in sources]
     for number, end in np.column_stack([option, table.next_state[rows]])[arrives].tolist():
@@ -185,6 +209,31 @@ def find_options(source: Any, clusters: PerState, discount: float = 0.99) -> Opt
         ],
         named_actions=bool(space.actions),
     )
+
+
+def _far_states(table: Outcomes, labels: np.ndarray, count: int) -> np.ndarray:
+    """Pick up to `count` states of each cluster by farthest-point traversal from its border.
+
+    A state qualifies if the episode can go on into it from its cluster, and on out of it.
+    """
+    goes_on = ~table.terminated & (table.state != table.next_state)
+    origin, target = (
+        table.state[goes_on].astype(np.int32),
+        table.next_state[goes_on].astype(np.int32),
+    )
+    within, size = labels[origin] == labels[target], len(labels)
+    links = csr_array((np.ones(within.sum()), (origin[within], target[within])), shape=(size, size))
+    candidates = np.intersect1d(target[within], origin)
+    border, picked = np.union1d(origin[~within], target[~within]), np.zeros(0, int)
+    for _ in range(count):
+        hops = np.full(size, np.inf)
+        if len(taken := np.append(border, picked)):
+            hops = dijkstra(links, directed=False, unweighted=True, indices=taken, min_only=True)
+        if not len(candidates := candidates[hops[candidates] > 0]):
+            break
+        by_distance = candidates[np.argsort(-hops[candidates], kind="stable")]
+        picked = np.append(picked, by_distance[np.unique(labels[by_distance], True)[1]])
+    return picked[np.argsort(labels[picked], kind="stable")]
 
 
 def _ranges(starts: np.ndarray, lengths: np.ndarray, which: np.ndarray) -> np.ndarray:

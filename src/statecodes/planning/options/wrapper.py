@@ -14,7 +14,7 @@ except ImportError as error:
     raise ImportError("OptionWrapper needs: pip install 'statecodes[gymnasium]'") from error
 
 
-class OptionWrapper(gymnasium.Wrapper):
+class OptionWrapper(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
     """Add an action for each option, after the environment's own.
 
     An option runs until it ends or the episode does. Its reward is the sum of its steps' rewards,
@@ -30,7 +30,11 @@ class OptionWrapper(gymnasium.Wrapper):
     """
 
     def __init__(self, env: gymnasium.Env, options: OptionSet, discount: float = 1.0) -> None:
-        super().__init__(env)
+        # With its arguments on record, Gymnasium can make the wrapper again from `spec`.
+        gymnasium.utils.RecordConstructorArgs.__init__(
+            self, options=options, discount=discount, _disable_deepcopy=True
+        )
+        gymnasium.Wrapper.__init__(self, env)
         check_discount(discount)
         own, seen = env.action_space, env.observation_space
         discrete = gymnasium.spaces.Discrete

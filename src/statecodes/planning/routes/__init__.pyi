@@ -1,7 +1,10 @@
 from .exploration import Options as Options
 from .hierarchy import Hierarchy as Hierarchy
-from .planner import NoRouteError as NoRouteError
 from .planner import Planner as Planner
-from .planner import uncertainty as uncertainty
+from .route_graph import RouteGraph as RouteGraph
+from .search import NoRouteError as NoRouteError
 from .search import Route as Route
+from .search import RouteWarning as RouteWarning
 from .search import cheapest_route as cheapest_route
+from .tours import HEURISTIC_ORDER as HEURISTIC_ORDER
+from .tours import cheapest_tour as cheapest_tour

@@ -8,27 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from statecodes.compiling import compiled
-
-
-class Moves(NamedTuple):
-    """The moves from node i lead to indices[indptr[i] : indptr[i + 1]], each at its cost."""
-
-    indptr: np.ndarray
-    indices: np.ndarray
-    costs: np.ndarray
-
-    @classmethod
-    def of(cls, size: int, origin: np.ndarray, target: np.ndarray, costs: np.ndarray) -> "Moves":
-        order = np.argsort(origin, kind="stable")
-        indptr = np.searchsorted(origin[order], np.arange(size + 1))
-        return cls(indptr, target[order].astype(np.int64), costs[order].astype(float))
-
-    @property
-    def size(self) -> int:
-        return len(self.indptr) - 1
-
-    def origins(self) -> np.ndarray:
-        return np.repeat(np.arange(self.size), np.diff(self.indptr))
+from statecodes.planning.routes.moves import Moves
 
 
 class Found(NamedTuple):
@@ -55,13 +35,16 @@ class Guide(NamedTuple):
 
 
 class Searcher:
-    """Searches one graph again and again, each time touching only the nodes that it meets."""
+    """Searches one graph again and again, each time touching only the nodes that it meets.
+
+    A search borrows its working arrays, and gives them back only once they are clean again. So
+    threads never share any, and an interrupted search leaves nothing behind.
+    """
 
     def __init__(self, moves: Moves, guide: Guide | None = None) -> None:
         self.moves, self._guide = moves, guide or Guide(np.zeros((0, 2)), 1.0)
         self._least = float(moves.costs.min(initial=inf))
-        self._so_far, self._last_leg = np.full((2, moves.size), inf)
-        self._parent = np.zeros(moves.size, np.int64)
+        self._spare: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
 
     def cheapest(
         self,
@@ -76,8 +59,13 @@ class Searcher:
         `toward` is the guide's place for the final goal, and makes the search A*. `within` holds
         each node's group, and whether each group may be entered.
         """
+        try:
+            so_far, last_leg, parent = self._spare.pop()
+        except IndexError:
+            so_far, last_leg = np.full((2, self.moves.size), inf)
+            parent = np.zeros(self.moves.size, np.int64)
         ends = np.fromiter(targets, np.int64, len(targets))
-        self._last_leg[ends] = list(targets.values())
+        last_leg[ends] = list(targets.values())
         nodes, cost, expanded = _search(
             *self.moves,
             np.fromiter(sources, np.int64, len(sources)),
@@ -87,15 +75,16 @@ class Searcher:
             np.zeros(0) if toward is None else toward,
             min(targets.values(), default=0) + self._least if toward is None else 0.0,
             float(below),
-            self._so_far,
-            self._last_leg,
-            self._parent,
+            so_far,
+            last_leg,
+            parent,
         )
-        self._last_leg[ends] = inf
+        last_leg[ends] = inf
+        self._spare.append((so_far, last_leg, parent))
         return Found(nodes[::-1], cost if nodes else inf, expanded)
 
 
-@compiled
+@compiled(nogil=True)
 def _search(
     indptr: np.ndarray,
     indices: np.ndarray,

@@ -14,16 +14,23 @@ from statecodes.planning.routes.search import Adjacency
 
 
 class Options:
-    """One option a sub-goal (Sutton, Precup and Singh 1999), defined wherever it can succeed."""
+    """One option a sub-goal (Sutton, Precup and Singh 1999), defined wherever it can succeed.
+
+    `walk` searches for an option's path when it takes it, so its memory is linear in the space.
+    The paper's two measures take every option many times, and keep tables of sub-goals x states.
+    """
 
     def __init__(self, successors: Adjacency, subgoals: Sequence[int]) -> None:
         self.matrix = adjacency_matrix(successors)
         self.subgoals = np.array(subgoals, dtype=np.int64)
+
+    @cached_property
+    def _tables(self) -> tuple[np.ndarray, np.ndarray]:
+        """The moves to each sub-goal, and the next state on the way, which is negative if none."""
         moves, policy = shortest_path(
             self.matrix.T, unweighted=True, indices=self.subgoals, return_predecessors=True
         )
-        self.moves = np.ascontiguousarray(moves)  # sub-goals x states
-        self.policy = np.ascontiguousarray(policy, dtype=np.int32)  # next state; negative if none
+        return np.ascontiguousarray(moves), np.ascontiguousarray(policy, dtype=np.int32)
 
     def walk(
         self,
@@ -40,12 +47,12 @@ class Options:
         """
         trail = np.empty(max_moves + 1, dtype=np.int32)
         wanted, open_to = (_mask(self.matrix.shape[0], states) for states in (targets, allowed))
-        return trail[: self._run(start, wanted, open_to, seed, max_moves, trail) + 1]
+        return trail[: self._run(start, wanted, open_to, seed, max_moves, trail, False) + 1]
 
     def cover_time(self, start: int, seed: int) -> int:
         """Return the moves that `walk` takes to pass every state of a strongly connected space."""
         wanted, allowed = np.ones((2, self.matrix.shape[0]), dtype=bool)
-        return self._run(start, wanted, allowed, seed, sys.maxsize, np.empty(1, dtype=np.int32))
+        return self._run(start, wanted, allowed, seed, sys.maxsize, np.empty(1, np.int32), True)
 
     def _run(
         self,
@@ -55,13 +62,17 @@ class Options:
         seed: int,
         max_moves: int,
         trail: np.ndarray,
+        tabled: bool,
     ) -> int:
         # Unsigned numbers spare each look-up a test of their sign.
         return _walk(
             self.matrix.indptr.astype(np.uint32),
             self.matrix.indices.astype(np.uint32),
             self.subgoals,
-            self.policy,
+            self._tables[1] if tabled else np.empty((1, len(wanted)), np.int32),
+            tabled,
+            self._into.indptr,
+            self._into.indices,
             allowed,
             wanted,
             np.uint32(start),
@@ -76,7 +87,8 @@ class Options:
         Each move costs 1, all costs but the goal's start infinite, and an option backs up the cost
         of its sub-goal in one sweep.
         """
-        return _sweeps(self._into.indptr, self._into.indices, self.subgoals, self.moves, goal)
+        into = self._into
+        return _sweeps(into.indptr, into.indices, self.subgoals, self._tables[0], goal)
 
     @cached_property
     def _into(self) -> Any:
@@ -125,11 +137,31 @@ def _mask(size: int, members: Iterable[int]) -> np.ndarray:
 
 
 @compiled(nogil=True)
+def _search_back(
+    offsets: np.ndarray, predecessors: np.ndarray, subgoal: int, state: int, toward: np.ndarray
+) -> None:
+    """Fill in the next state on the way to `subgoal`, breadth-first, as far out as `state`."""
+    toward[:] = -1
+    queue, done, size = np.empty(len(toward), np.int32), 0, 1
+    queue[0] = subgoal
+    while done < size and toward[state] < 0 and state != subgoal:
+        node, done = queue[done], done + 1
+        for entry in range(offsets[node], offsets[node + 1]):
+            other = predecessors[entry]
+            if toward[other] < 0 and other != subgoal:
+                toward[other], queue[size] = node, other
+                size += 1
+
+
+@compiled(nogil=True)
 def _walk(
     offsets: np.ndarray,
     successors: np.ndarray,
     subgoals: np.ndarray,
     policy: np.ndarray,
+    tabled: bool,
+    back_offsets: np.ndarray,
+    predecessors: np.ndarray,
     allowed: np.ndarray,
     wanted: np.ndarray,
     state: np.uint32,
@@ -150,14 +182,16 @@ def _walk(
     n_moves, option = 0, -1
     while n_wanted > 0 and n_moves < max_moves:
         if option >= 0:
-            following = np.uint32(policy[option, state])
+            following = np.uint32(policy[option if tabled else 0, state])
             if following == subgoals[option]:
                 option = -1
         else:
             move = offsets[state] + np.uint32(rng.random() * n_actions[state])
             if move == offsets[state + 1]:
                 drawn = int(rng.random() * len(subgoals))
-                if allowed[subgoals[drawn]] and policy[drawn, state] >= 0:
+                if allowed[subgoals[drawn]] and not tabled:
+                    _search_back(back_offsets, predecessors, subgoals[drawn], state, policy[0])
+                if allowed[subgoals[drawn]] and policy[drawn if tabled else 0, state] >= 0:
                     option = drawn
                 continue
             following = successors[move]

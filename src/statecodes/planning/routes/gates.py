@@ -17,7 +17,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from statecodes.compiling import compiled
-from statecodes.planning.routes.cheapest import Found, Guide, Moves, Searcher
+from statecodes.planning.routes.cheapest import Found, Guide, Searcher
+from statecodes.planning.routes.moves import Moves
 
 _GATES = 32  # that a region's borders share; each border has at least one
 _MOST_GATES = 64  # a region with more has no table, and all its states go up a level
@@ -32,16 +33,20 @@ def regions_of(moves: Moves, labels: np.ndarray) -> np.ndarray:
 
 
 class Gates:
-    """`levels` are nested partitions of the nodes, the finest first."""
+    """`levels` are nested partitions of the nodes, the finest first. `exact` thins no border."""
 
     def __init__(
-        self, moves: Moves, levels: Sequence[np.ndarray], guide: Guide | None = None
+        self,
+        moves: Moves,
+        levels: Sequence[np.ndarray],
+        guide: Guide | None = None,
+        exact: bool = False,
     ) -> None:
         self._searcher = Searcher(moves, guide)
         self._region = region = regions_of(moves, levels[0])
         origin, target, size = moves.origins(), moves.indices, np.bincount(region)
         inside = region[origin] == region[target]
-        is_gate, self._thinned = _choose_gates(moves, region, inside)
+        is_gate, self._thinned = _choose_gates(moves, region, inside, exact)
         self._is_open = np.bincount(region, is_gate) > _MOST_GATES
         # Nodes are numbered region by region, both within a region and on the level above.
         members = np.argsort(region, kind="stable")
@@ -79,7 +84,7 @@ class Gates:
         guide = guide and guide._replace(places=guide.places[gates])
         self._upper: Gates | Searcher = Searcher(upper, guide)
         if len(levels) > 1 and len(gates):
-            self._upper = Gates(upper, [labels[gates] for labels in levels[1:]], guide)
+            self._upper = Gates(upper, [labels[gates] for labels in levels[1:]], guide, exact)
             self.work += self._upper.work
 
     def cheapest(
@@ -146,7 +151,7 @@ class Gates:
 
 
 def _choose_gates(
-    moves: Moves, region: np.ndarray, inside: np.ndarray
+    moves: Moves, region: np.ndarray, inside: np.ndarray, exact: bool
 ) -> tuple[np.ndarray, set[tuple[int, int]]]:
     """Return which nodes are gates, and the pairs of regions whose border has lost some moves.
 
@@ -154,6 +159,8 @@ def _choose_gates(
     """
     origin, target, n_regions = moves.origins()[~inside], moves.indices[~inside], region.max() + 1
     rim = np.unique([origin, target])
+    if exact:
+        return np.isin(np.arange(moves.size), rim), set()
     rim_size = np.bincount(region[rim], minlength=n_regions)
     # The two ways across a border are put in one order, so that they share their gates.
     low, high = np.where(region[origin] < region[target], [origin, target], [target, origin])

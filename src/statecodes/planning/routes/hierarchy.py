@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from statecodes.clustering.summaries import order_clusters, rank_descending
-from statecodes.planning.routes.cheapest import Moves
 from statecodes.planning.routes.gates import Gates, regions_of
+from statecodes.planning.routes.moves import Moves
 from statecodes.planning.routes.search import Adjacency, layers, reversed_adjacency
 
 

@@ -1,60 +1,75 @@
-"""Five planners that work over any partition of any space."""
+"""The cheapest routes, and the paper's five planners over any partition of any space."""
 
 import warnings
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from itertools import groupby, pairwise
-from math import isqrt, prod
+from math import isqrt
 from typing import Any
 
 import numpy as np
 
 from statecodes.errors import InputError
-from statecodes.notes import Note
 from statecodes.planning.routes.cheapest import Guide, Searcher
 from statecodes.planning.routes.gates import Gates
 from statecodes.planning.routes.hierarchy import Hierarchy
 from statecodes.planning.routes.reachability import Reachability
 from statecodes.planning.routes.route_graph import RouteGraph
-from statecodes.planning.routes.search import Route, best_first, distances, reversed_adjacency
-from statecodes.planning.sources import PerState, goal_indices, listed, numbered, space_from
+from statecodes.planning.routes.search import (
+    Route,
+    RouteWarning,
+    best_first,
+    distances,
+    reversed_adjacency,
+)
+from statecodes.planning.routes.tours import cheapest_tour
+from statecodes.planning.sources import PerState, listed, numbered, space_from
 from statecodes.seeds import RandomState, derive_seed, master_seed
 
 
-class NoRouteError(InputError):
-    """The space holds no route that does what was asked."""
-
-
 class Planner:
-    """Plans routes in a space with the help of a partition of its states.
+    """Plans routes in a space: the cheapest, or by the paper's planners over a partition.
 
     Every planner returns a legal `Route` whenever one exists, whatever the partition, and raises
-    `NoRouteError` otherwise. A route is cheap, but need not be the cheapest. Only its last move may
-    end the episode. Where its actions may fail, it comes with a warning.
+    `NoRouteError` otherwise. Those of `shortest` and `shortest_tour` are the cheapest, and the
+    others need not be. Only a route's last move may end the episode. Where its actions may fail, it
+    comes with a warning. Threads may share a `Planner`, and an interrupted query does it no harm.
 
     Parameters
     ----------
     graph : a networkx graph, directed or not, or anything else that `read_space` takes.
     clusters : each state's cluster, as a mapping or as a sequence in the graph's order. An array
-        of nested levels x states, such as `GeCRP.levels_`, lets `two_level` use them all.
+        of nested levels x states, such as `GeCRP.levels_`, lets `two_level` use them all. If left
+        out, all states are in one cluster.
     log_probability : each state's log value, in the same form. It ranks the clusters by mean value
         (Section 2.3 of the paper). Give it where the values were computed for the task: `goal` or
         `multig` to climb, `path` for a corridor, `subg` to explore. Without it, clusters are ranked
         for each query by the hops that separate them from the goal.
+    radius : on a map, how far every route keeps from the walls. It is in metres on a ROS map, and
+        in cells on any other.
 
     Examples
     --------
     >>> import networkx as nx
+    >>> Planner(nx.path_graph("abcd")).shortest_tour("b", ["d", "a"]).states
+    ['b', 'a', 'b', 'c', 'd']
     >>> planner = Planner(nx.path_graph("abcd"), {"a": 0, "b": 0, "c": 1, "d": 1})
     >>> planner.two_level("a", "d").states
     ['a', 'b', 'c', 'd']
     """
 
     def __init__(
-        self, graph: Any, clusters: PerState, log_probability: PerState | None = None
+        self,
+        graph: Any,
+        clusters: PerState | None = None,
+        log_probability: PerState | None = None,
+        *,
+        radius: float = 0,
     ) -> None:
         self._space = space = space_from(graph)
-        self._route_graph = route_graph = RouteGraph(space)
+        self._route_graph = route_graph = RouteGraph(space, radius)
+        if clusters is None:
+            clusters = np.zeros(len(space), int)
         has_levels = isinstance(clusters, np.ndarray) and clusters.ndim == 2
         self._levels = [
             numbered(listed(space, labels, "clusters"))[0][route_graph.state]
@@ -66,7 +81,10 @@ class Planner:
             if not (values < np.inf).all():
                 raise InputError("log_probability must hold numbers or -inf, and no NaN or +inf.")
             self._log_values = values[route_graph.state]
-        self._reach = Reachability(route_graph.moves)
+
+    @cached_property
+    def _reach(self) -> Reachability:
+        return Reachability(self._route_graph.moves)
 
     @cached_property
     def _hierarchy(self) -> Hierarchy:
@@ -86,6 +104,10 @@ class Planner:
         return Gates(self._route_graph.moves, self._levels, self._guide)
 
     @cached_property
+    def _all_gates(self) -> Gates:
+        return Gates(self._route_graph.moves, self._levels, self._guide, exact=True)
+
+    @cached_property
     def _searcher(self) -> Searcher:
         return Searcher(self._route_graph.moves, self._guide)
 
@@ -93,12 +115,20 @@ class Planner:
         """Find the cheapest route without the clusters: by A* on a map, and else by Dijkstra."""
         return self._named(self._cheapest(self._searcher, start, goal))
 
-    def two_level(self, start: Hashable, goal: Hashable) -> Route:
+    def shortest_tour(self, start: Hashable, goals: Iterable[Hashable]) -> Route:
+        """Find the cheapest route that visits every goal, without the clusters.
+
+        Past 12 goals, the order comes from a heuristic, and a warning says so.
+        """
+        return _warned(cheapest_tour(self._route_graph, start, goals), stacklevel=3)
+
+    def two_level(self, start: Hashable, goal: Hashable, *, exact: bool = False) -> Route:
         """Plan over the gates between regions, on every level given, and fill in from tables.
 
         The route is the cheapest where borders are narrow, and nearly so where they are wide.
+        With `exact` it is always the cheapest, and wide borders cost more search.
         """
-        return self._named(self._cheapest(self._gates, start, goal))
+        return self._named(self._cheapest(self._all_gates if exact else self._gates, start, goal))
 
     def _cheapest(self, search: Gates | Searcher, start: Hashable, goal: Hashable) -> Route:
         origin, [[target]] = self._stages(start, [goal])
@@ -222,8 +252,8 @@ class Planner:
 
     def _stages(self, start: Hashable, goals: Iterable[Hashable]) -> tuple[int, list[list[int]]]:
         """Group the goals that reach each other, in the only order in which they can be visited."""
-        origin, reach, route_graph = self._space.index(start), self._reach, self._route_graph
-        targets = goal_indices(self._space, goals, required=False)
+        reach, route_graph = self._reach, self._route_graph
+        origin, targets = route_graph.ends(start, goals)
         # Only the last move may end the episode, so among several goals that is the last resort.
         targets = [
             goal
@@ -238,35 +268,18 @@ class Planner:
         firsts = [stage[0] for stage in stages]
         for source, target in [*((origin, first) for first in firsts), *pairwise(firsts)]:
             if not reach.leads(source, target):
-                one, other = (
-                    self._space.names[route_graph.state[node]] for node in (source, target)
-                )
-                in_time = " before the episode ends" * (self._space.ending is not None)
-                raise NoRouteError(
-                    f"No route leads from {one!r} to {other!r}{in_time}."
-                    if source == origin
-                    else f"No route visits both {one!r} and {other!r}: neither leads to the other."
-                )
+                raise route_graph.no_route(source, target, both=source != origin)
         return origin, stages
 
     def _named(self, route: Route, more_expanded: int = 0) -> Route:
         named = self._route_graph.route(route.states, route.expanded + more_expanded)
-        if caution := uncertainty(named):
-            warnings.warn(caution, stacklevel=3)
-        return named
+        return _warned(named, stacklevel=4)
 
 
-def uncertainty(route: Route) -> Note | None:
-    """Say how unlikely the route's actions are to produce it, unless they are sure to."""
-    unsure = [chance for chance in route.chances or [] if chance < 1 - 1e-9]
-    if not unsure:
-        return None
-    return Note(
-        "uncertain_moves",
-        f"{len(unsure):,} of the route's {route.length:,} moves are uncertain, and its actions "
-        f"follow it with a chance of only {prod(unsure):.3g}. `solve` gives the best action in "
-        "every state.",
-    )
+def _warned(route: Route, stacklevel: int) -> Route:
+    for note in route.warnings:
+        warnings.warn(note, RouteWarning, stacklevel=stacklevel)
+    return route
 
 
 def _visit(

@@ -3,8 +3,8 @@
 import networkx as nx
 import numpy as np
 
-from statecodes.planning.routes.cheapest import Moves
 from statecodes.planning.routes.gates import regions_of
+from statecodes.planning.routes.moves import Moves
 
 
 class Reachability:

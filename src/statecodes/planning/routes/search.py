@@ -3,11 +3,23 @@
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import networkx as nx
+from statecodes.errors import InputError
+from statecodes.notes import Note
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 Adjacency = Sequence[Sequence[int]]
+
+
+class NoRouteError(InputError):
+    """The space holds no route that does what was asked."""
+
+
+class RouteWarning(UserWarning):
+    """Gives one of a route's `warnings`."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +33,8 @@ class Route:
     cost : the sum of the moves' costs, which is the length where each costs 1.
     actions : for each move, the action that is likeliest to make it. None if the space names none.
     chances : for each of those actions, the chance that it makes its move.
+    points : on a ROS map, the (x, y) of each state in metres.
+    warnings : says if its actions may fail, or if the order of its goals is a heuristic's.
     """
 
     states: list[Any]
@@ -28,6 +42,8 @@ class Route:
     cost: float = -1
     actions: list[Any] | None = None
     chances: list[float] | None = None
+    points: list[tuple[float, float]] | None = None
+    warnings: tuple[Note, ...] = ()
 
     def __post_init__(self) -> None:
         if self.cost < 0:
@@ -40,12 +56,14 @@ class Route:
 
     def then(self, leg: "Route") -> "Route":
         """Return this route followed by `leg`, which starts where this one ends."""
-        steps = [
+        actions, chances = (
             None if first is None or second is None else first + second
             for first, second in ((self.actions, leg.actions), (self.chances, leg.chances))
-        ]
+        )
+        points = self.points and leg.points and self.points + leg.points[1:]
         states = self.states + leg.states[1:]
-        return Route(states, self.expanded + leg.expanded, self.cost + leg.cost, *steps)
+        expanded, cost = self.expanded + leg.expanded, self.cost + leg.cost
+        return Route(states, expanded, cost, actions, chances, points, self.warnings + leg.warnings)
 
 
 def best_first(
@@ -83,13 +101,15 @@ def best_first(
 
 
 def cheapest_route(
-    graph: nx.Graph,
+    graph: "nx.Graph",
     start: Hashable,
     goal: Hashable,
     cost: str | None = None,
     heuristic: Callable[[Any, Any], float] | None = None,
 ) -> Route:
     """Run A*, which is Dijkstra's search when there is no heuristic. `cost` names an edge key."""
+    import networkx as nx  # slow to import, and `plan` on a map has no need of it
+
     expanded = set()
 
     def counted_cost(node: Hashable, _: Hashable, edge: dict[str, float]) -> float:

@@ -17,13 +17,13 @@ ADVICE = echo "The installation failed; the cause is above. If the network is no
 	"'make PYTHON=python3.11', on 64-bit Linux or macOS." >&2; exit 1
 , := ,
 
-.PHONY: all quick test lint install pins reference
+.PHONY: all quick test lint install pins reference record
 
 all: install
 	$(BIN)/snakemake --cores 8
 
 quick: install
-	$(BIN)/snakemake --cores 8 --profile profiles/quick
+	$(BIN)/snakemake --cores 8 all sensitivity --profile profiles/quick
 
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
@@ -39,6 +39,10 @@ lint: install
 # Rewrite docs/api.md and docs/commands.md from the docstrings.
 reference: install
 	$(BIN)/python docs/write_reference.py
+
+# Make this run's tables the record in data/expected, and rewrite the results that the manual quotes.
+record: all
+	$(BIN)/python docs/write_results.py --from-run
 
 install: .venv/installed
 

@@ -1,6 +1,7 @@
 # Regenerate both papers: `snakemake --cores 8`. A target makes only a part, and what it needs:
 #
 #   clustering, density, planning, own, compare         one branch
+#   sensitivity                                         the verdicts under other readings and seeds
 #   control                                             the controller against its peers
 #   figure_3 to figure_20, table_1 to table_3           of the geCRP paper
 #   figure_11_1, figure_11_2, table_11_1, table_11_2    of the slides
@@ -15,6 +16,7 @@ include: "workflow/rules/clustering.smk"
 include: "workflow/rules/planning.smk"
 include: "workflow/rules/datasets.smk"
 include: "workflow/rules/density.smk"
+include: "workflow/rules/sensitivity.smk"
 include: "workflow/rules/compare.smk"
 include: "workflow/rules/control.smk"
 include: "workflow/rules/own.smk"

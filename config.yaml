@@ -40,6 +40,21 @@ clustering:
   # The values of λ at which the paper's experiments are also run, on seeds of their own.
   scan: {lowest: 1.0e-10, highest: 1.0, per_decade: 5, repeats: 3}
 
+  # Where the paper leaves its equations open. The experiments follow `reading`, and the target
+  # `sensitivity` tries all of `readings`. docs/gecrp.md explains the keys.
+  reading: ours
+  readings:
+    ours: {}  # one bit a move; calibrated
+    last_degree: {last_degree: true}
+    returning: {last_degree: true, returning_routes: true}
+    two_bits: {bits_per_move: 2}
+    three_bits: {bits_per_move: 3}
+    authors: {bits_per_move: 3, last_degree: true, returning_routes: true}
+    z_largest: {z: largest}
+    z_lowest: {z: lowest}
+    authors_z_lowest: {bits_per_move: 3, last_degree: true, returning_routes: true, z: lowest}
+    hops: {hops: true}  # the null model
+
   # States are numbered from 1, row by row. A grid is a `file` or an inline `map`, drawn with # for
   # walls and . for free cells. `paths` is exact, approximate or auto (exact where that is quick).
   # With `file` alone, a scenario is any file that `statecodes cluster` reads, with its own names.
@@ -130,8 +145,32 @@ density:
     training_rows: [50, 100, 200, 400]
     test_rows: 1000
     illustration_rows: 200
+    protocol: {n_search_centres: 100}  # over `protocol` below, for speed
+  # Calibrated: the published rows of the wines predict the first column. The other choice is quality.
+  wine_target: fixed_acidity
   # Departures from the published protocol, such as {optimiser: geodesic}; see docs/density.md.
   protocol: {}
+  # Over `protocol`, for the robots. They have no published rows to match, so their search is shorter.
+  robot_protocol: {n_search_centres: 100, patience: 2}
+
+# The `sensitivity` target, which the default run leaves out. docs/sensitivity.md explains it.
+sensitivity:
+  readings: null  # a list of names from clustering.readings; null tries all
+  lambdas: [1.0e-10, 1.0e-9, 1.0e-8, 1.0e-7, 1.0e-6, 1.0e-5, 1.0e-4, 1.0e-3, 0.01, 0.1, 1]
+  alphas: []      # a sweep of α too, such as [0.001, 0.01, 0.1, 1]
+  repeats: 3      # master seeds at each setting of an experiment
+  master_seeds: 5 # for Tables 11.1 and 11.2: `seed` and those that follow it
+  # Each undoes a calibrated choice of the `density` section. Set one to null to leave it out.
+  undone:
+    wine_quality: {wine_target: quality}
+    search_100_centres: {protocol: {n_search_centres: 100}}
+    any_radius: {protocol: {empty_neighbourhood: allowed}}
+    early_stop: {protocol: {patience: 2}}
+    no_floor: {protocol: {normaliser_floor: 0}}
+    100_centres: {protocol: {n_centres: 100}}
+    coarse_widths: {protocol: {n_widths: 5}}
+    narrower_widths: {protocol: {min_width: 0.01, n_widths: 11}}
+    standardised: {protocol: {scaling: standard}}
 
 # The `compare` target. Each method is counted against the defaults under the same floor.
 compare:

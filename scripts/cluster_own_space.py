@@ -9,7 +9,7 @@ from statecodes.pipeline.script import run
 
 def main(seed: int, entry: dict[str, Any], summary: Path) -> None:
     cluster_file(
-        entry.pop("file"),
+        Path(entry.pop("file")),
         summary.parent,
         seed=seed,
         pictures=["png"],

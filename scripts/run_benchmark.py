@@ -15,15 +15,18 @@ from statecodes.seeds import derive_seed
 def main(
     name: str,
     seed: int,
-    protocol: dict[str, Any],
+    settings: dict[str, Any],
     runs: list[int],
-    n_train: int,
     dataset: Path,
     results: Path,
 ) -> None:
+    n_train, protocol = settings["n_train"], Protocol(**settings["protocol"])
+
     def measure(inputs: np.ndarray, outputs: np.ndarray, number: int) -> list[Record]:
+        if settings["first_input_as_target"]:
+            inputs, outputs = np.hstack([inputs[:, 1:], outputs]), inputs[:, :1]
         run_seed = derive_seed(seed, name, "run", number)
-        return benchmark_run(inputs, outputs, n_train, run_seed, Protocol(**protocol))
+        return benchmark_run(inputs, outputs, n_train, run_seed, protocol)
 
     save_runs(results, run_on_dataset(name, dataset, n_train, runs, measure))
 

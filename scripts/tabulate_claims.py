@@ -6,24 +6,21 @@ from statecodes.papers.verdict import load_claims
 from statecodes.pipeline.script import run
 from statecodes.storage import write_csv
 
+COLUMNS = ["claim", "published", "measured", "verdict", "calibrated", "rule", "departure", "caveat"]
+COLUMNS += ["control", "control_result"]
+
 
 def main(claims: list[Path], table: Path) -> None:
-    header = ["claim", "published", "measured", "verdict", "calibrated", "rule"]
     rows = [
-        [
-            c.claim,
-            c.published,
-            c.measured,
-            c.verdict,
-            str(c.calibrated).lower(),
-            c.rule,
-            c.departure,
-            c.caveat,
-        ]
+        [_text(getattr(claim, column)) for column in COLUMNS]
         for path in claims
-        for c in load_claims(path)
+        for claim in load_claims(path)
     ]
-    write_csv(table, [*header, "departure", "caveat"], rows)
+    write_csv(table, COLUMNS, rows)
+
+
+def _text(value: str | bool) -> str:
+    return str(value).lower() if isinstance(value, bool) else value
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import yaml
 from snakemake.utils import update_config
 
 ROOT = Path(__file__).parents[1]
-PARTS = ["config.yaml", "Snakefile", "data/published", "data/scenarios"]
+PARTS = ["config.yaml", "Snakefile", "data/expected", "data/published", "data/scenarios"]
 PARTS += ["envs", "profiles", "scripts", "src", "workflow"]
 
 # A name with something for the shell, LaTeX, Markdown and HTML to misread.

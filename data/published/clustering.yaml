@@ -6,7 +6,11 @@
 #
 # The copy at hand is scanned text without the pictures. `inferred` says what could not be read
 # directly, and `lambda: null` marks an exponent that the scan does not show. `checks` turns each
-# result into tests, which statecodes/claims/partition_checks.py defines.
+# result into tests, which statecodes/papers/gecrp/partition_checks.py defines.
+#
+# Clusters are listed as the matrix's labels have them. Section 3.2 says that the labels follow the
+# clusters' mean probability, but most just follow the states' numbers. So `ordered`, which lists
+# states from the least probable up, has only what the text says, or what labels in another order do.
 
 # An experiment is compared with the paper only on a space of this size.
 scenarios:
@@ -21,19 +25,27 @@ experiments:
     result: Six clusters of states that lie alike about the centre.
     inferred: Three of the clusters are read from the labels of the matrix.
     checks:
-      partition: {clusters: 1 5 21 25 / 2 4 6 10 16 20 22 24 / 3 11 15 23 / 7 9 17 19 / 8 12 14 18 / 13}
+      partition:
+        clusters: 1 5 21 25 / 2 4 6 10 16 20 22 24 / 3 11 15 23 / 7 9 17 19 / 8 12 14 18 / 13
+      ordered: {rising: 1 5 21 25 / 2 4 6 10 16 20 22 24 3 11 15 23 7 9 17 19 / 8 12 14 18 / 13}
   OS2:
     figure: 5
     setup: {scenario: open_space, scheme: geCRP/struc/L, alpha: 0.08, lambda: null}
     result: No stable partition, and any two states often share a cluster.
-    checks: {unstable: {}, undecided: {}}
+    inferred: The clusters are read from the labels of the matrix.
+    checks:
+      unstable: {}
+      undecided: {}
+      scattered: {clusters: 1 2 4 9 13 15 21 25 / 3 5 7 16 17 18 20 23 / 6 8 10 11 12 14 19 22 24}
   OS3:
     figure: 6
     setup: {scenario: open_space, scheme: geCRP/goal/L, alpha: 0.008, lambda: null, goals: [19]}
     result: Six rings about the goal.
     inferred: The three middle clusters are read from the labels of the matrix.
     checks:
-      partition: {clusters: 1 2 3 4 5 6 7 11 16 21 / 8 10 12 22 / 9 17 / 13 15 23 25 / 14 18 20 24 / 19}
+      partition:
+        clusters: 1 2 3 4 5 6 7 11 16 21 / 8 10 12 22 / 9 17 / 13 15 23 25 / 14 18 20 24 / 19
+      ordered: {rising: 1 2 3 4 5 6 7 11 16 21 / 8 10 12 22 9 17 13 15 23 25 / 14 18 20 24 / 19}
   OS4:
     figure: 7
     setup: {scenario: open_space, scheme: geCRP/path/L, alpha: 0.008, lambda: null, start: 1, goals: [25]}
@@ -46,7 +58,10 @@ experiments:
     figure: 8
     setup: {scenario: open_space, scheme: geCRP/multig/L, alpha: 0.08, lambda: 0.1, goals: [1, 21, 5, 25]}
     result: Four stable clusters, one around each goal.
-    checks: {one_cluster_per_goal: {}, stable: {}}
+    inferred: The clusters are read from the labels of the matrix.
+    checks:
+      partition: {clusters: 1 2 3 6 7 8 11 12 / 4 5 9 10 14 15 / 13 16 17 18 21 22 23 / 19 20 24 25}
+      stable: {}
 
   GW1:
     figure: 9
@@ -55,7 +70,8 @@ experiments:
     inferred: The map is rebuilt from the text. The clusters are read from the labels of the matrix.
     checks:
       partition:
-        clusters: 9 12 13 14 16 22 27 / 3 11 18 25 28 / 1 6 7 29 / 2 4 5 8 17 19 24 26 / 10 15 20 21 23
+        clusters: &GW1 9 12 13 14 16 22 27 / 3 11 18 25 28 / 1 6 7 29 / 2 4 5 8 17 19 24 26 / 10 15 20 21 23
+      ordered: {rising: *GW1}
   GW2:
     figure: 10
     setup: {scenario: grid_world, scheme: geCRP/struc/L, alpha: 0.08, lambda: 1.0e-4}
@@ -99,7 +115,9 @@ experiments:
     result: Five clusters, with the corners in one and the six main bottlenecks in another.
     inferred: Two of the clusters are read from the labels of the matrix.
     checks:
-      partition: {clusters: 1 20 27 / 6 9 10 11 23 24 / 7 8 13 14 17 18 / 4 5 12 15 22 25 / 2 3 16 19 21 26}
+      partition:
+        clusters: &ToH1 1 20 27 / 6 9 10 11 23 24 / 7 8 13 14 17 18 / 4 5 12 15 22 25 / 2 3 16 19 21 26
+      ordered: {rising: *ToH1}
   ToH2:
     figure: 16
     setup: {scenario: hanoi, scheme: geCRP/struc/L, alpha: 0.08, lambda: null}
@@ -114,6 +132,7 @@ experiments:
     checks:
       partition:
         clusters: 1 3 5 9 11 15 19 27 / 2 8 14 26 / 4 7 18 25 / 6 24 / 10 23 / 12 22 / 13 17 / 16 21 / 20
+      ordered: {rising: 1 3 5 9 11 15 19 27 / 2 8 14 26 / 4 7 18 25 6 24 10 23 12 22 13 17 16 21 / 20}
   ToH4:
     figure: 18
     setup: {scenario: hanoi, scheme: geCRP/path/L, alpha: 0.08, lambda: 1.0e-8, start: 27, goals: [20]}

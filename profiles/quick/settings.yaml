@@ -26,6 +26,15 @@ density:
     {n_widths: 3, max_width: 0.3, n_ridges: 2, n_centres: 20, n_folds: 2, n_starts: 1,
      max_iterations: 5, max_dimension: 2, max_test_rows: 100}
 
+sensitivity:
+  readings: [authors, hops]
+  lambdas: [1.0e-7, 1.0e-5, 1.0e-3]
+  alphas: [0.01, 1]
+  repeats: 1
+  master_seeds: 2
+  undone: {search_100_centres: null, early_stop: null, no_floor: null, 100_centres: null,
+           coarse_widths: null, narrower_widths: null, standardised: null}
+
 compare:
   runs: 2
   methods: [defaults_floored, published]

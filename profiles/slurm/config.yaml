@@ -10,14 +10,21 @@ default-resources:
   runtime: 1
   mem_mb: 600
 set-resources:
-  run_benchmark: {runtime: 5}
+  run_benchmark: {runtime: 15}
+  vary_benchmark: {runtime: 15}
+  vary_reading: {runtime: 3}
   run_artificial: {runtime: 3}
   measure_planning: {runtime: 3, mem_mb: 1000}
   score_method: {runtime: 5, mem_mb: 1000}
-  # For a space of 10,000 states and a table of 45,000 rows.
+  record_log: {runtime: 5, mem_mb: 1000}
+  try_controller: {runtime: 15, mem_mb: 3000}
+  report_control: {runtime: 2, mem_mb: 1000}
+  # For a space of 10,000 states, a table of 45,000 rows and a log of 50,000 steps.
   cluster_own_space: {runtime: 10, mem_mb: 2000}
   plot_own_space: {runtime: 2, mem_mb: 1000}
   fit_own_table: {runtime: 10, mem_mb: 2000}
+  learn_own_log: {runtime: 10, mem_mb: 3000}
+  plot_own_log: {runtime: 2, mem_mb: 1000}
 
 # Most jobs take a few seconds, less than a wait in the queue, so they are submitted together.
 groups:
@@ -45,6 +52,8 @@ groups:
   tabulate_artificial: summary
   tabulate_density: summary
   judge_density: summary
+  tabulate_sensitivity: summary
+  plot_sensitivity: summary
   plot_own_space: summary
   plot_own_table: summary
   report_own: summary

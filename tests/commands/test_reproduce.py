@@ -1,4 +1,6 @@
-from statecodes.commands.reproduce import writable_homes
+import pytest
+
+from statecodes.commands.reproduce import run_workflow, writable_homes
 
 
 def test_only_a_cache_that_cannot_be_written_moves(tmp_path, monkeypatch):
@@ -13,3 +15,12 @@ def test_a_config_file_is_checked_before_snakemake_reads_it(tmp_path, statecodes
     (tmp_path / "mine.yaml").write_text("data: &a {mirror: *a}\n", encoding="utf-16")
     done = statecodes_command("reproduce", "--dry-run", "--configfile=mine.yaml", cwd=tmp_path)
     assert done.stderr == "Error: mine.yaml, line 1: the alias *a is inside its own value.\n"
+
+
+@pytest.mark.parametrize(("profile", "overrides"), [("quick", True), ("slurm", False)])
+def test_a_profile_that_sets_the_cores_keeps_them(profile, overrides, tmp_path, monkeypatch):
+    commands = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("os.execve", lambda _, command, __: commands.append(command))
+    run_workflow(tmp_path, [f"--profile={profile}"])
+    assert ("--cores=8" in commands[0]) == overrides

@@ -93,6 +93,29 @@ def test_split_is_disjoint_and_capped():
         draw_split(X, X, 50, 0, Protocol())
 
 
+def test_a_radius_that_leaves_a_row_alone_is_eligible_only_if_allowed():
+    X = np.append(np.linspace(0, 0.3, 59), 1.0)[:, None]
+    Y = np.sin(40 * X) / 2
+    radii = [
+        SplitFitter(X, Y, 0, Protocol(empty_neighbourhood=rule))
+        .in_subspace(np.eye(1), ["ekde"])["ekde"]
+        .density.radius
+        for rule in ("allowed", "ineligible")
+    ]
+    assert radii[0] < 0.1 and radii[1] >= 0.7
+
+
+def test_without_patience_every_dimension_is_tried():
+    X, Y = artificial_set("a", 80, 0)
+    tried = [
+        SplitFitter(X / 6, Y / np.ptp(Y), 0, replace(QUICK, patience=patience))
+        .reduce("sce", range(1, 6), ["lscde"])["lscde"]
+        .dimension_losses
+        for patience in (1, None)
+    ]
+    assert len(tried[0]) < len(tried[1]) == 5
+
+
 def test_ladder_and_patience():
     assert dimension_ladder(27) == [1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 22, 27]
     assert has_stalled([-2, -1, -1.5], 2)

@@ -6,6 +6,8 @@ from statecodes.commands.bundle import WORKFLOW_ROOT
 from statecodes.errors import InputError
 from statecodes.pipeline.config.load import validate
 from statecodes.pipeline.config.root import Config
+from statecodes.pipeline.own_files import SECTIONS, OwnFiles
+from statecodes.pipeline.variants import describe_variants
 
 
 def shipped(path="config.yaml"):
@@ -15,7 +17,11 @@ def shipped(path="config.yaml"):
 def check(changes):
     config = shipped()
     update_config(config, yaml.safe_load(changes))
-    return validate(Config, config)
+    checked = validate(Config, config)
+    for section in SECTIONS:
+        for name in getattr(checked, section):
+            OwnFiles(checked, is_made=lambda _: False).entry(section, name)
+    return checked
 
 
 def test_the_shipped_config_holds_both_papers_uncut():
@@ -29,7 +35,7 @@ def test_the_shipped_config_holds_both_papers_uncut():
 def test_the_shipped_config_shows_every_key():
     config, written = check("{}"), shipped()
     assert set(written) == set(Config.model_fields)
-    for key in ("figures", "clustering", "planning", "data", "density", "compare", "control"):
+    for key in written.keys() - {"seed", "note", *SECTIONS}:
         assert set(written[key]) == set(type(getattr(config, key)).model_fields)
 
 
@@ -62,9 +68,15 @@ def test_a_number_that_yaml_reads_as_text_is_a_number():
         ),
         ("density: {protocol: {n_fold: 3}}", "Did you mean 'n_folds'?"),
         ("density: {protocol: {n_folds: 1}}", "density.protocol: n_folds must be"),
+        ("density: {robot_protocol: {patience: 0}}", "patience must be"),
+        ("clustering: {reading: author}", "Did you mean 'authors'?"),
+        ("clustering: {readings: {mine: {bits: 2}}}", "readings.mine: key: 'bits' is unknown"),
+        ("clustering: {readings: {mine: {bits_per_move: 0}}}", "bits_per_move must be"),
+        ("sensitivity: {readings: [hop]}", "Did you mean 'hops'?"),
+        ("sensitivity: {undone: {a: {protocol: {scaling: unit}}}}", "scaling"),
         ("compare: {methods: [ngbost]}", "Did you mean 'ngboost'?"),
         ("data: 3", "data: should hold `key: value` lines"),
-        ("own_spaces: {a: {file: lost.txt}}", "own_spaces.a.file: lost.txt: no such file."),
+        ("own_spaces: {a: {file: lost.txt}}", "own_spaces.a: lost.txt: no such file."),
         ("own_spaces: {a: {file: data/scenarios/four_rooms.txt, goals: '0,0'}}", "own_spaces.a: "),
         ("own_spaces: {../a: {file: data/scenarios/four_rooms.txt}}", "no slash"),
         ("planning: {spaces: {Maze: {kind: four_rooms}}}", "'maze' and 'Maze' are one file name"),
@@ -100,3 +112,11 @@ def test_a_scenario_may_be_any_file_of_states(tmp_path):
         """
     )
     assert config.clustering.tasks["OS3"] == {"start": None, "goals": [2]}
+
+
+def test_a_variant_shares_the_rows_that_it_does_not_change():
+    variants = describe_variants(check("{}"), "usual {name}", "varied {name}", 1)
+    varied = {one["name"]: [f for f in one["files"] if f.startswith("varied")] for one in variants}
+    assert [one["seed"] for one in variants if not one["undone"]] == [0, 1, 2, 3, 4]
+    assert (varied["seed 0"], len(varied["seed 1"]), len(varied["early_stop"])) == ([], 11, 11)
+    assert varied["wine_quality"] == ["varied white_wine", "varied red_wine"]

@@ -128,3 +128,25 @@ def test_the_manuals_example_of_a_rule_runs(project):
     project.append("scripts/count_clusters.py", script)
     project.run("figures/tables/sizes_ToH5.csv")
     assert len(texts(project, ["figures/tables/sizes_ToH5.csv"])[0].splitlines()) > 2
+
+
+def test_the_picture_that_a_ros_map_names_is_followed(project):
+    ros = "image: plan.pgm\nresolution: 0.05\norigin: [0, 0, 0]\nnegate: 0\n"
+    project.append("plan.yaml", ros + "occupied_thresh: 0.65\nfree_thresh: 0.196\n")
+    (project / "plan.pgm").write_bytes(b"P5 4 3 255\n" + bytes([254] * 11 + [0]))
+    project.configure(own_spaces={"ros": {"file": "plan.yaml"}})
+    result = "figures/spaces/ros/summary.json"
+    project.run(result)
+    (project / "plan.pgm").write_bytes(b"P5 4 3 255\n" + bytes([0] + [254] * 11))
+    assert project.pending(result) == {"cluster_own_space/ros"}
+
+
+def test_an_own_file_may_be_the_output_of_an_own_rule(project):
+    rule = 'rule draw:\n    input: "hall.txt"\n    output: "made.txt"\n'
+    project.append("Snakefile", f'\n{rule}    shell: "head -n 2 {{input}} > {{output}}"\n')
+    project.configure(own_spaces={"made": {"file": "made.txt"}})
+    result = "figures/spaces/made/partition.csv"
+    project.run(result)
+    assert len(texts(project, [result])[0].splitlines()) == 1 + 13
+    (project / "hall.txt").write_text("..#..\n.....\n")
+    assert project.pending(result) == {"cluster_own_space/made"}

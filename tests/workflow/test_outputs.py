@@ -4,6 +4,8 @@ import re
 
 from workflow_project import ODD
 
+from statecodes.pipeline.processor import describe_processor
+
 
 def rows_of(project, table):
     with (project / f"figures/tables/{table}.csv").open(encoding="utf-8") as file:
@@ -65,3 +67,12 @@ def test_figures_carry_no_time_stamp(finished):
     assert len(figures) > 20
     for figure in figures:
         assert not re.search(rb"CreationDate|ModDate|Creation Time", figure.read_bytes())
+
+
+def test_each_claim_has_a_control_and_the_report_says_how_it_was_made(finished):
+    controls = {claim["claim"]: claim["control"] for claim in rows_of(finished, "claims")}
+    assert (controls["ToH5"], controls["SCE beats SMI on skewed output"]) == ("passes", "fails")
+    report = (finished / "figures/report.html").read_text()
+    assert "<td>clustering.chains</td><td>8</td><td>25</td>" in report
+    assert describe_processor() in html.unescape(report)
+    assert "differ from the record" in (finished / "output.txt").read_text()

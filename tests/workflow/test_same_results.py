@@ -1,9 +1,13 @@
 import os
 import re
+import shutil
 import signal
 from functools import partial
 
-from workflow_project import ODD, TABLES
+import pytest
+from workflow_project import ODD, ROOT, TABLES
+
+from statecodes.pipeline.processor import pins
 
 
 def stop_after_two_jobs(project, signal_number, *arguments):
@@ -44,3 +48,11 @@ def test_a_cluster_gives_the_same_tables(project):
     project.configure(clustering={"only": ["ToH5"]})
     assert "Group job experiment" in project.run(*cluster, *TABLES)
     assert project.read(TABLES) == expected
+
+
+@pytest.mark.skipif(not pins(), reason="needs an x86-64 processor with AVX2")
+def test_the_full_protocol_gives_the_recorded_row(project, uci_mirror):
+    """Auto MPG's search is the one that rounding sends furthest astray."""
+    shutil.copy(ROOT / "config.yaml", project / "config.yaml")
+    project.configure(density={"only": ["auto_mpg"]}, data={"mirror": str(uci_mirror)})
+    assert "The tables match the record" in project.run("table_11_1")

@@ -42,7 +42,9 @@ rule compute_path_table:
         ENVIRONMENT
     params:
         command=python(
-            "scripts/compute_path_table.py", method=lambda w: CLUSTERING.scenarios[w.name].paths
+            "scripts/compute_path_table.py",
+            method=lambda w: CLUSTERING.scenarios[w.name].paths,
+            reading=CLUSTERING.chosen_reading,
         ),
     shell:
         "{params.command} --space {input.space:q} --table {output.table:q} &> {log:q}"
@@ -105,8 +107,9 @@ rule scan_scale:
 
 
 rule judge_experiment:
-    """Compare an experiment and its scan with what the paper reports."""
+    """Compare an experiment, its scan and its null model with what the paper reports."""
     input:
+        space=of_scenario(SCENARIO),
         summary=CHAIN_SUMMARY,
         scan=SCALE_SCAN,
     output:
@@ -115,14 +118,17 @@ rule judge_experiment:
         "logs/judge_experiment/{name}.log",
     conda:
         ENVIRONMENT
+    resources:
+        processors=1,
     params:
         command=python(
             "scripts/judge_experiment.py",
             entry=lambda w: experiments.entry(w.name),
             task=lambda w: experiments.task(w.name),
+            null=lambda w: experiments.null(w.name),
         ),
     shell:
-        "{params.command} --summary {input.summary:q} --scan {input.scan:q}"
+        "{params.command} --space {input.space:q} --summary {input.summary:q} --scan {input.scan:q}"
         " --judgement {output.judgement:q} &> {log:q}"
 
 

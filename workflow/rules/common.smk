@@ -4,18 +4,24 @@ from functools import partial
 from pathlib import Path
 
 from statecodes.commands.bundle import WORKFLOW_ROOT
+from statecodes.pipeline.private_parts import check_snakemake
+
+check_snakemake(workflow)
+
 from statecodes.pipeline import hooks, progress
 from statecodes.pipeline.config.merged import checked_config, main_config_file
 from statecodes.pipeline.recipes import Script
 
 hooks.install()
-progress.install(workflow)
 
 
 configfile: main_config_file()
 
 
 CONFIG = checked_config(workflow)
+# Where the data came from changes no result, and a mirror's URL may hold a password.
+REPORTED_CONFIG = CONFIG.model_dump(mode="json", by_alias=True, exclude={"data"})
+progress.install(workflow, REPORTED_CONFIG)
 ENVIRONMENT = str(WORKFLOW_ROOT / "envs" / "environment.yaml")
 TABLE_FORMATS = [".csv", ".md", ".tex"]
 FIGURE_FORMATS = CONFIG.figures.suffixes
@@ -35,4 +41,4 @@ onstart:
 
 onsuccess:
     hooks.record_touched(workflow)
-    progress.close(workflow)
+    progress.close(workflow, REPORTED_CONFIG)

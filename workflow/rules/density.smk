@@ -35,9 +35,8 @@ rule run_benchmark:
         command=python(
             "scripts/run_benchmark.py",
             seed=CONFIG.seed,
-            protocol=DENSITY.protocol,
+            settings=lambda w: DENSITY.benchmark(w.name),
             runs=lambda w: BENCHMARK_BLOCKS[int(w.block)],
-            n_train=lambda w: DENSITY.training_rows[w.name],
         ),
     shell:
         "{params.command} --name={wildcards.name:q} --dataset {input.dataset:q}"
@@ -60,7 +59,7 @@ rule run_artificial:
         command=python(
             "scripts/run_artificial.py",
             seed=CONFIG.seed,
-            protocol=DENSITY.protocol,
+            protocol=DENSITY.artificial_protocol,
             runs=lambda w: ARTIFICIAL_BLOCKS[int(w.block)],
             sizes=sorted(set(DENSITY.artificial.training_rows)),
             test_rows=DENSITY.artificial.test_rows,
@@ -81,7 +80,7 @@ rule fit_illustrations:
         command=python(
             "scripts/fit_illustrations.py",
             seed=CONFIG.seed,
-            protocol=DENSITY.protocol,
+            protocol=DENSITY.artificial_protocol,
             rows=DENSITY.artificial.illustration_rows,
         ),
     shell:

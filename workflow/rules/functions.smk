@@ -20,6 +20,25 @@ def chain_blocks(w):
     return expand(CHAINS, name=w.name, block=range(len(experiments.blocks(w.name))))
 
 
+def own_input(section):
+    return lambda w: own_files.inputs(section, w.name)
+
+
+def own_entry(section):
+    return hooks.without_traceback()(lambda w: own_files.entry(section, w.name))
+
+
+# The report waits for the sensitivity's results only when they were asked for. Otherwise it shows
+# them if they exist, and never has them made again, which takes many times as long as all the rest.
+def asked_sensitivity(w):
+    return SENSITIVITY_SHOWN if "sensitivity" in workflow.dag_settings.targets else []
+
+
+def existing_sensitivity():
+    files = list(map(Path, SENSITIVITY_SHOWN))
+    return files if all(map(Path.is_file, files)) else []
+
+
 def data_mirror():
     if CONFIG.data.mirror:
         return CONFIG.data.mirror

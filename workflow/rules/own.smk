@@ -1,8 +1,14 @@
 # The user's own spaces, tables and logs, with the same outputs as the command line gives.
 
+from statecodes.pipeline.own_files import OwnFiles
+
+own_files = OwnFiles(CONFIG, lambda file: any(rule.is_producer(file) for rule in workflow.rules))
+
 
 rule cluster_own_space:
     """Do what `statecodes cluster` does."""
+    input:
+        file=own_input("own_spaces"),
     output:
         summary="figures/spaces/{name}/summary.json",
         tables=multiext(
@@ -25,7 +31,7 @@ rule cluster_own_space:
         command=python(
             "scripts/cluster_own_space.py",
             seed=CONFIG.seed,
-            entry=lambda w: CONFIG.own_spaces[w.name],
+            entry=own_entry("own_spaces"),
         ),
     shell:
         "{params.command} --summary {output.summary:q} &> {log:q}"
@@ -49,6 +55,8 @@ rule plot_own_space:
 
 rule fit_own_table:
     """Do what `statecodes fit` does."""
+    input:
+        file=own_input("own_tables"),
     output:
         summary="figures/models/{name}/summary.json",
         arrays=multiext("figures/models/{name}/", "model.npz", "diagnostics.npz"),
@@ -59,9 +67,7 @@ rule fit_own_table:
     conda:
         ENVIRONMENT
     params:
-        command=python(
-            "scripts/fit_own_table.py", seed=CONFIG.seed, entry=lambda w: CONFIG.own_tables[w.name]
-        ),
+        command=python("scripts/fit_own_table.py", seed=CONFIG.seed, entry=own_entry("own_tables")),
     shell:
         "{params.command} --summary {output.summary:q} &> {log:q}"
 
@@ -87,6 +93,8 @@ rule plot_own_table:
 
 rule learn_own_log:
     """Do what `statecodes learn` does."""
+    input:
+        file=own_input("own_logs"),
     output:
         summary="figures/controllers/{name}/summary.json",
         results=multiext("figures/controllers/{name}/", "controller.npz", "space.npz", "cells.csv"),
@@ -97,9 +105,7 @@ rule learn_own_log:
     conda:
         ENVIRONMENT
     params:
-        command=python(
-            "scripts/learn_own_log.py", seed=CONFIG.seed, entry=lambda w: CONFIG.own_logs[w.name]
-        ),
+        command=python("scripts/learn_own_log.py", seed=CONFIG.seed, entry=own_entry("own_logs")),
     shell:
         "{params.command} --summary {output.summary:q} &> {log:q}"
 

@@ -3,8 +3,6 @@
 BRANCHES = ["clustering", "density", "planning"]
 CLAIMS = expand("data/derived/claims/{branch}.json", branch=BRANCHES)
 CHAPTERS = expand("data/derived/chapters/{branch}.json", branch=BRANCHES)
-# Where the data came from changes no result, and a mirror's URL may hold a password.
-REPORTED_CONFIG = CONFIG.model_dump(mode="json", by_alias=True, exclude={"data"})
 
 
 rule tabulate_claims:
@@ -35,6 +33,7 @@ rule write_report:
             *rules.planning.input,
             *rules.own.input,
         ],
+        sensitivity=asked_sensitivity,
     output:
         report="figures/report.html",
         graph="figures/workflow.png",
@@ -44,7 +43,10 @@ rule write_report:
         ENVIRONMENT
     params:
         command=python(
-            "scripts/write_report.py", config=REPORTED_CONFIG, style=CONFIG.figures.style
+            "scripts/write_report.py",
+            config=REPORTED_CONFIG,
+            style=CONFIG.figures.style,
+            sensitivity=lambda w: asked_sensitivity(w) or existing_sensitivity(),
         ),
     shell:
         "{params.command} --claims {input.claims:q} --chapters {input.chapters:q}"

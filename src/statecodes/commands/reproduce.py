@@ -2,10 +2,11 @@
 
 import os
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 from statecodes.commands.bundle import WORKFLOW_ROOT
-from statecodes.commands.config_file import in_utf8
+from statecodes.commands.config_file import in_utf8, read_yaml
 from statecodes.storage import check_destination, write_text
 
 # Snakemake, Numba and Matplotlib keep files in these folders, and Snakemake stops if it cannot.
@@ -29,7 +30,8 @@ def run_workflow(directory: Path, words: list[str]) -> None:
             arguments[place] = str(in_utf8(Path(word), directory))
         elif arguments[place - 1] == "--profile" and not Path(word).exists() and shipped.is_dir():
             arguments[place] = str(shipped)
-    snakemake = [sys.executable, "-m", "snakemake", "--cores=8", f"--directory={directory}"]
+    cores = [] if _profile_sets_cores(arguments) else ["--cores=8"]
+    snakemake = [sys.executable, "-m", "snakemake", *cores, f"--directory={directory}"]
     command = [*snakemake, f"--snakefile={WORKFLOW_ROOT / 'Snakefile'}", *arguments]
     os.execve(sys.executable, command, os.environ | writable_homes(directory))
 
@@ -44,6 +46,14 @@ def writable_homes(directory: Path) -> dict[str, str]:
         except (OSError, RuntimeError, ValueError):
             moved[variable] = str(directory.absolute() / ".snakemake" / name)
     return moved
+
+
+def _profile_sets_cores(arguments: list[str]) -> bool:
+    from snakemake.cli import get_profile_dir
+
+    names = [name for option, name in pairwise(arguments) if option == "--profile"]
+    found = map(get_profile_dir, filter(None, names or [os.environ.get("SNAKEMAKE_PROFILE", "")]))
+    return any("cores" in read_yaml(Path(profile[1])) for profile in found if profile)
 
 
 def _split_option(word: str) -> list[str]:

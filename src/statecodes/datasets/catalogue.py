@@ -188,6 +188,7 @@ _SETS = (
 )
 
 UCI_SETS = {entry.name: entry for entry in _SETS}
+WINES = ("white_wine", "red_wine")
 ROBOT_JOINTS = {"robot_2": 2, "robot_4": 4, "robot_9": 9}
 
 

@@ -50,10 +50,15 @@ class NeighbourChoice(NamedTuple):
 
 
 class NeighbourTuner:
-    """Cross-validates radius and width. The output kernels are shared by all subspaces."""
+    """Cross-validates radius and width. The output kernels are shared by all subspaces.
 
-    def __init__(self, folds: Sequence[Fold], widths: Sequence[float]) -> None:
-        self.folds, self.widths = folds, np.asarray(widths)
+    With `needs_neighbours`, a radius counts only if every held-out row has a neighbour within it.
+    """
+
+    def __init__(
+        self, folds: Sequence[Fold], widths: Sequence[float], needs_neighbours: bool = False
+    ) -> None:
+        self.folds, self.widths, self.needs_neighbours = folds, np.asarray(widths), needs_neighbours
         self._factors: dict[float, list[Array]] = {}
         self._kernels = []
         for fold in folds:
@@ -64,7 +69,11 @@ class NeighbourTuner:
     def tune(self, subspaces: Sequence[Array], radii: Sequence[float]) -> NeighbourChoice:
         """Return the best of `radii`, which increase, with the best width."""
         pairs = zip(self.folds, subspaces, strict=True)
-        near = [_Neighbourhoods(fold, W, radii) for fold, W in pairs]
+        gaps = [squared_distances(f.project(W).T, f.sample.project(W).T) for f, W in pairs]
+        if self.needs_neighbours:
+            loneliest = max(distances.min(axis=1).max() for distances in gaps)
+            radii = [radius for radius in radii if radius**2 >= loneliest] or radii[-1:]
+        near = [_Neighbourhoods(distances, radii) for distances in gaps]
         sums = np.concatenate(list(map(_Neighbourhoods.sums, near, self._kernels)))
         counts = sums[..., -1]
         fits = sums[..., :-1] / counts[..., None]
@@ -101,8 +110,7 @@ class NeighbourTuner:
 class _Neighbourhoods:
     """The training rows within each radius of each held-out row."""
 
-    def __init__(self, fold: Fold, W: Array, radii: Sequence[float]) -> None:
-        distances = squared_distances(fold.project(W).T, fold.sample.project(W).T)
+    def __init__(self, distances: Array, radii: Sequence[float]) -> None:
         self.rings = np.zeros(distances.shape, np.min_scalar_type(len(radii)))
         for radius in radii:
             self.rings += (distances > radius**2).view(np.uint8)

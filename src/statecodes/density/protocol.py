@@ -97,7 +97,7 @@ class SplitFitter:
                     else self._tune(estimator, level.subspaces, level.choice.tuning)
                 )
             histories = [[choice.loss for choice in choices.values()] for choices in tuned.values()]
-            if all(has_stalled(losses, settings.patience) for losses in histories):
+            if settings.patience and all(has_stalled(h, settings.patience) for h in histories):
                 break
 
         sample = Sample(self.X, self.Y, self.n_search_centres)
@@ -126,7 +126,8 @@ class SplitFitter:
 
     @cached_property
     def neighbour_tuner(self) -> NeighbourTuner:
-        return NeighbourTuner(self.folds, self.settings.widths)
+        needs_neighbours = self.settings.empty_neighbourhood == "ineligible"
+        return NeighbourTuner(self.folds, self.settings.widths, needs_neighbours)
 
     def _tune(self, estimator: str, subspaces: Sequence[Array], near: Tuning | None = None) -> Any:
         check_choice("The estimator", estimator, ESTIMATORS)
@@ -143,7 +144,8 @@ def benchmark_run(
     """Return one run of Tables 11.1 and 11.2: each method's test error and dimension."""
     split = draw_split(X, Y, n_train, seed, settings)
     fitter = SplitFitter(split.X_train, split.Y_train, seed, settings)
-    dimensions = dimension_ladder(min(X.shape[1], settings.max_dimension or X.shape[1]))
+    largest = min(X.shape[1], settings.max_dimension or X.shape[1])
+    dimensions = dimension_ladder(largest) if settings.patience else range(1, largest + 1)
     fits = {criterion: fitter.reduce(criterion, dimensions) for criterion in CRITERIA}
     fits["none"] = fitter.in_subspace(np.eye(X.shape[1]))
     rows = [

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -31,7 +32,7 @@ from statecodes.density.outputs import Support, support_kinds
 from statecodes.density.preparation import MAX_SELECTION_ROWS, Scaling, TrainingSet, deal
 from statecodes.density.protocol import SplitFitter
 from statecodes.density.reducers import SubspaceTransformer
-from statecodes.density.settings import WIDTH_FLOOR, Protocol
+from statecodes.density.settings import FOR_USERS, WIDTH_FLOOR
 from statecodes.density.stored import FORMAT
 from statecodes.density.subspace import starts_for
 from statecodes.density.threads import single_threaded
@@ -205,8 +206,7 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
             )
         inputs, outputs = Scaling.learn(X, "range"), Scaling.learn(Y, "range")
         order, seed = rng.permutation(len(X)), int(rng.integers(2**32))
-        # An estimator's density integrates to 1 everywhere, so it is tuned without the floor.
-        settings = Protocol(n_folds=self.n_folds, normaliser_floor=0)
+        settings = replace(FOR_USERS, n_folds=self.n_folds)
         fitter = SplitFitter(inputs(X[order]), outputs(Y[order]), seed, settings)
         fit = fitter.reduce(self.reducer, dimensions, ["lscde"])["lscde"]
         self.model_ = FittedDensity(inputs, outputs, [Member([fit.density])])

@@ -9,7 +9,11 @@ from statecodes.errors import InputError
 WIDTH_FLOOR = 10**-1.5
 """The narrowest kernel, as a share of the output's range."""
 
-_CHOICES = {"scaling": ("range", "standard"), "optimiser": ("lbfgs", "geodesic")}
+_CHOICES = {
+    "scaling": ("range", "standard"),
+    "optimiser": ("lbfgs", "geodesic"),
+    "empty_neighbourhood": ("ineligible", "allowed"),
+}
 _SMALLEST_COUNTS = {
     "n_widths": 1,
     "n_ridges": 1,
@@ -39,16 +43,18 @@ class Protocol:
     max_ridge: float = 10.0
     n_ridges: int = 9
     n_centres: int = 500
-    n_search_centres: int = 100
+    n_search_centres: int = 500
     """Centres while subspaces and widths are compared. The final fit has `n_centres`."""
+    empty_neighbourhood: str = "ineligible"
+    """Whether εKDE may take an ε that leaves a held-out row without a neighbour."""
     n_folds: int = 5
     n_starts: int = 1
     """How many starting subspaces are optimised in each fold and dimension (3× if it is given)."""
     max_iterations: int = 20
     optimiser: str = "lbfgs"
     max_dimension: int | None = None
-    patience: int = 2
-    """The search ends after this many dimensions in a row bring no improvement."""
+    patience: int | None = None
+    """End the search after this many dimensions in a row bring no gain. None tries every one."""
     max_test_rows: int = 2000
     normaliser_floor: float = 2.2e-16
     """LSCDE is divided by at least this, as in its author's code, so it fades far from the data."""
@@ -57,7 +63,7 @@ class Protocol:
         for name, choices in _CHOICES.items():
             check_choice(name, getattr(self, name), choices)
         for name, smallest in _SMALLEST_COUNTS.items():
-            if name != "max_dimension" or self.max_dimension is not None:
+            if name not in ("max_dimension", "patience") or getattr(self, name) is not None:
                 check_count(name, getattr(self, name), smallest)
         for grid in ("width", "ridge"):
             low, high = getattr(self, f"min_{grid}"), getattr(self, f"max_{grid}")
@@ -77,3 +83,10 @@ class Protocol:
 
 def _log_spaced(low: float, high: float, count: int) -> tuple[float, ...]:
     return tuple(low * (high / low) ** (step / max(count - 1, 1)) for step in range(count))
+
+
+FOR_USERS = Protocol(
+    n_search_centres=100, empty_neighbourhood="allowed", patience=2, normaliser_floor=0
+)
+"""The protocol without the rules that serve only to match Table 11.1. Without the floor, a density
+integrates to 1 everywhere."""

@@ -10,6 +10,14 @@ from statecodes.storage import load_json, save_json
 # "not measured" is for a claim whose data set could not be fetched.
 Verdict = Literal["reproduced", "partly", "not reproduced", "not measured"]
 Departure = Literal["none", "calibrated setting", "changed equation"]
+Control = Literal["passes", "partly", "fails", "not measured"]
+
+CONTROL_OF: dict[Verdict, Control] = {
+    "reproduced": "passes",
+    "partly": "partly",
+    "not reproduced": "fails",
+    "not measured": "not measured",
+}
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,7 @@ class Claim:
 
     `calibrated` means that something was chosen to match the paper, and `changed_equation` that it
     was more than a setting. `caveat` says where the verdict shows less than it seems to.
+    `control` is how a null model fares under the same checks, and `control_result` what it gives.
     """
 
     claim: str
@@ -28,6 +37,13 @@ class Claim:
     calibrated: bool = False
     changed_equation: bool = False
     caveat: str = ""
+    control: Control = "not measured"
+    control_result: str = ""
+
+    @property
+    def is_earned(self) -> bool:
+        """Whether the method passes a test that the null model does not."""
+        return self.verdict == "reproduced" and self.control in ("partly", "fails")
 
     @property
     def departure(self) -> Departure:

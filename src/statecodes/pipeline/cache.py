@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from statecodes.commands.bundle import PACKAGE
+from statecodes.spaces.files.companions import files_read
 from statecodes.storage import write_text
 
 _FOLDER = Path(".snakemake/statecodes")
@@ -44,6 +45,11 @@ def file_state(path: Path) -> tuple[object, ...]:
     """Return what tells a file from its earlier versions. Nobody can set back the last part."""
     status = path.stat()
     return str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def source_state(path: Path) -> list[tuple[object, ...]]:
+    """Return the state of a user's file, and of each other file that its reader opens."""
+    return list(map(file_state, filter(Path.is_file, files_read(path))))
 
 
 @cache

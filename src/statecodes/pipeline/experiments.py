@@ -1,12 +1,13 @@
 """The slice of the config, and of the published results, that each clustering job is given."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
 from statecodes.commands.config_file import read_yaml
 from statecodes.errors import InputError, suggestion
-from statecodes.papers.gecrp.schemes import describe, parse_scheme
+from statecodes.papers.gecrp.readings import EquationReading
+from statecodes.papers.gecrp.schemes import describe, is_power_of_ten, parse_scheme
 from statecodes.papers.scenarios import count_moves
 from statecodes.pipeline.blocks import blocks
 from statecodes.pipeline.config.clustering import ClusteringConfig
@@ -65,11 +66,11 @@ class Experiments:
         # The repeat varies fastest, so that more chains leave the earlier blocks as they were.
         repeats, rows = self.repeats(name), self.blocks(name)[number]
         places = [(row % repeats, row // repeats) for row in rows]
-        return {"experiment": self._experiment(name), "places": places}
+        return {"experiment": self.experiment(name), "places": places}
 
     def scan(self, name: str) -> dict[str, Any]:
         """Leaves out the experiment's own λ, whose change must not repeat the scan."""
-        experiment = self._experiment(name)
+        experiment = self.experiment(name)
         experiment["scale"] = None
         setup = self._paper["experiments"][name]["setup"]
         printed = {"scheme": setup["scheme"], "alpha": setup["alpha"], "scale": setup["lambda"]}
@@ -84,6 +85,25 @@ class Experiments:
             "chains": self.config.chains,
         }
 
+    def null(self, name: str) -> dict[str, Any]:
+        """The arguments of `run_null`. It may choose its λ where the experiment's was chosen."""
+        is_free = self._is_calibrated(name) and self.config.experiments[name].scale is not None
+        return {
+            "experiment": self.experiment(name),
+            "repeats": self.config.repeats,
+            "chains": self.config.chains,
+            "other_scales": list(filter(is_power_of_ten, self.config.scan.scales())) * is_free,
+            "scan_repeats": self.config.scan.repeats,
+        }
+
+    def trial(self, name: str) -> dict[str, Any]:
+        """What it takes to run and score an experiment under any reading."""
+        experiment = {
+            key: value for key, value in self.experiment(name).items() if key != "reading"
+        }
+        posed = {"published": self.published(name), "task": self.task(name)}
+        return {"experiment": experiment, "scenario": self.scenario(name), **posed}
+
     def label(self, name: str) -> dict[str, Any]:
         """What figures and tables say about an experiment."""
         one = self.config.experiments[name]
@@ -91,6 +111,8 @@ class Experiments:
         calibrated, text = self._is_calibrated(name), describe(one.scheme, one.alpha, one.scale)
         if calibrated:
             text += " (calibrated)" if one.scale else " (calibrated: P-kernel in place of Eq. 16)"
+        if self.config.chosen_reading != EquationReading():
+            text += f", under the reading {self.config.reading}"
         return {
             "name": name,
             "scenario": one.scenario,
@@ -117,6 +139,7 @@ class Experiments:
             "goals": ends["goals"],
             "from_goals": count_moves(space, ends["goals"]).tolist(),
             "from_start": count_moves(space, starts).tolist(),
+            "moves": space.moves().tolist(),
         }
 
     def entries(self, scenario: str | None = None) -> list[dict[str, Any]]:
@@ -130,10 +153,12 @@ class Experiments:
         """Whether each selected experiment departs from the printed set-up."""
         return {name: self._is_calibrated(name) for name in self.config.selected}
 
-    def _experiment(self, name: str) -> dict[str, Any]:
+    def experiment(self, name: str) -> dict[str, Any]:
+        """The fields of an `Experiment`."""
         settings = self.config.experiments[name].model_dump(include={"scheme", "alpha", "scale"})
-        shared = {"name": name, "seed": self.seed, "sweeps": self.config.sweeps}
+        shared: dict[str, Any] = {"name": name, "seed": self.seed, "sweeps": self.config.sweeps}
         direction = {"directed": self.config.spaces[self.scenario(name)].directed}
+        shared["reading"] = asdict(self.config.chosen_reading)
         return shared | settings | self.config.tasks[name] | direction
 
     def _is_comparable(self, name: str) -> bool:

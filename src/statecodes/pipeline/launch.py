@@ -16,7 +16,9 @@ def launch() -> None:
     # At the usual 700, collecting takes an eighth of the time of importing matplotlib.
     gc.set_threshold(200_000)
     from statecodes.errors import InputError
+    from statecodes.pipeline.processor import pins
 
+    os.environ |= pins()
     recipe, sys.argv = Path(sys.argv[1]), sys.argv[2:]
     try:
         _follow(recipe, Path(sys.argv[0]))
@@ -30,7 +32,7 @@ def launch() -> None:
 
 
 def _follow(recipe: Path, script: Path) -> None:
-    # These load NumPy, which must find the limits on threads already set.
+    # These load NumPy, which must find the pins and the limits on threads already set.
     from statecodes.pipeline.records import delete_records, write_records
     from statecodes.pipeline.script import RECIPE_VARIABLE
     from statecodes.pipeline.sources import locate, source_checksums

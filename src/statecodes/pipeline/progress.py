@@ -1,8 +1,10 @@
 """What a run prints: a line for each finished job, and a summary. The log file gets everything."""
 
 import logging
+from collections.abc import Mapping
 from typing import Any
 
+from snakemake.common import NOTHING_TO_BE_DONE_MSG
 from snakemake.logging import logger
 from snakemake_interface_logger_plugins.common import LogEvent
 
@@ -18,32 +20,32 @@ _DETAILS = {
 _CHATTER = ("Select jobs", "Execute ", "Using shell", "Conda environments: ignored", "Assuming ")
 
 
-def install(workflow: Any) -> None:
-    """Shorten what Snakemake writes to the terminal."""
+def install(workflow: Any, config: Mapping[str, Any]) -> None:
+    """Shorten what Snakemake writes to the terminal. `config` is the checked one, as JSON."""
     for handler in logger.handlers:
         if handler.name == "DefaultStreamHandler" and handler.formatter:
-            brief = _Brief(workflow, handler.formatter)
+            brief = _Brief(workflow, config, handler.formatter)
             handler.addFilter(brief)
             handler.setFormatter(brief)
 
 
-def close(workflow: Any) -> None:
+def close(workflow: Any, config: Mapping[str, Any]) -> None:
     """For `onsuccess`."""
-    logger.info(_summary(workflow))
+    logger.info(_summary(workflow, config))
 
 
-def _summary(workflow: Any) -> str:
+def _summary(workflow: Any, config: Mapping[str, Any]) -> str:
     dag = workflow.dag
     asked = [file for job in dag.targetjobs for file in job.output or job.input]
-    return closing_message(asked, [file for job in dag.jobs for file in job.output])
+    return closing_message(asked, [file for job in dag.jobs for file in job.output], config)
 
 
 class _Brief(logging.Formatter):
     """Both a filter and a formatter, since a line of progress draws on earlier records."""
 
-    def __init__(self, workflow: Any, usual: logging.Formatter) -> None:
+    def __init__(self, workflow: Any, config: Mapping[str, Any], usual: logging.Formatter) -> None:
         super().__init__()
-        self._workflow, self._usual = workflow, usual
+        self._workflow, self._config, self._usual = workflow, config, usual
         self._names: dict[int, str] = {}
         self._finished = ""
 
@@ -68,6 +70,6 @@ class _Brief(logging.Formatter):
         if self._applies and getattr(record, "event", None) == LogEvent.PROGRESS:
             return f"{text}: {self._finished}".removesuffix(": ")
         # Snakemake calls no `onsuccess` then.
-        if self._applies and text.startswith("Nothing to be done"):
-            return f"{text}\n{_summary(self._workflow)}"
+        if self._applies and text.startswith(NOTHING_TO_BE_DONE_MSG):
+            return f"{text}\n{_summary(self._workflow, self._config)}"
         return text

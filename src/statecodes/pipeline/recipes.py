@@ -12,6 +12,7 @@ import json
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
+from os.path import relpath
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from statecodes.errors import InputError
 from statecodes.pipeline.digest import code_digest
 from statecodes.pipeline.records import read_record
 from statecodes.pipeline.sources import locate
+from statecodes.spaces.files.companions import files_read
 from statecodes.storage import checksum, write_text
 
 _HANDED_OUT = Path(".snakemake/recipes")
@@ -98,9 +100,16 @@ def _script_digest(path: str) -> dict[str, dict[str, str]]:
 _checksum: Callable[[Path], str] = cache(checksum)
 
 
+def _source(path: Path) -> dict[str, Any]:
+    return {"$file": path.as_posix(), "sha256": _checksum(locate(path))}
+
+
 def _plain(value: Any) -> Mapping[str, Any]:
     if isinstance(value, Path):
-        return {"$file": value.as_posix(), "sha256": _checksum(locate(value))}
+        file, *others = filter(Path.is_file, files_read(locate(value)))
+        # Named from the first, so that the recipe holds no place of installation.
+        beside = [_source(value.parent / relpath(other, file.parent)) for other in others]
+        return _source(value) | ({"beside": beside} if beside else {})
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return dataclasses.asdict(value)
     if hasattr(value, "model_dump"):

@@ -18,7 +18,7 @@ def locate(path: str | Path) -> Path:
 
 def is_source(entry: dict[str, Any]) -> bool:
     """Whether this object of a recipe stands for such a file."""
-    return entry.keys() == {"$file", "sha256"}
+    return entry.keys() >= {"$file", "sha256"}
 
 
 def source_checksums(recipe: str) -> dict[str, str]:

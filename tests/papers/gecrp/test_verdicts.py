@@ -3,11 +3,23 @@ import pytest
 from paper_experiments import planned, prepare
 from scipy.optimize import linear_sum_assignment
 
+from statecodes.papers.gecrp.null import run_null
 from statecodes.papers.gecrp.outcomes import Outcome, most_found
-from statecodes.papers.gecrp.partition_checks import build_checks, parse_groups
+from statecodes.papers.gecrp.partition_checks import (
+    Task,
+    build_checks,
+    parse_groups,
+    printed_clusters,
+)
 from statecodes.papers.gecrp.published_partition import compare_partition
 from statecodes.papers.gecrp.stored import Scan, Summary
-from statecodes.papers.gecrp.verdicts import best_scale, describe_range, judge_experiment, score
+from statecodes.papers.gecrp.verdicts import (
+    Null,
+    best_scale,
+    describe_range,
+    judge_experiment,
+    score,
+)
 
 PLAN = planned()
 
@@ -17,8 +29,14 @@ def outcome(partition, agreement=1.0, undecided=0.0):
 
 
 def published_outcome(name):
-    groups = parse_groups(PLAN.published(name)["checks"]["partition"]["clusters"])
+    groups = parse_groups(printed_clusters(PLAN.published(name)))[::-1]
     return outcome([k for _, k in sorted((s, k) for k, group in enumerate(groups) for s in group)])
+
+
+def judge(name, outcomes, scan):
+    task = prepare(PLAN, name)[2]
+    null = Null(score(PLAN.published(name), outcomes, task), None)
+    return judge_experiment(PLAN.entry(name), task, outcomes, scan, null).claim
 
 
 def verdict(name, outcomes):
@@ -54,8 +72,9 @@ def test_verdict_follows_the_median_seed():
 
 def test_each_published_partition_lists_every_state_once():
     for name in PLAN.judged:
-        if stated := PLAN.published(name)["checks"].get("partition"):
-            listed = [state for group in parse_groups(stated["clusters"]) for state in group]
+        order = PLAN.published(name)["checks"].get("ordered", {}).get("rising")
+        for stated in filter(None, [printed_clusters(PLAN.published(name)), order]):
+            listed = [state for group in parse_groups(stated) for state in group]
             doors = [2, 11, 12, 21] if name == "GW2" else []
             assert sorted(listed + doors) == list(
                 range(len(PLAN.config.spaces[PLAN.scenario(name)]))
@@ -70,11 +89,89 @@ def test_gradient_tells_uphill_from_downhill():
 
 
 def test_a_cluster_around_each_goal_needs_no_extra_and_no_shared_cluster():
-    task = prepare(PLAN, "OS5")[2]
-    nearest = np.argmin(task.from_goals, axis=0)
-    assert verdict("OS5", [outcome(nearest)]) == "reproduced"
-    assert verdict("OS5", [outcome(np.minimum(nearest, 2))]) == "not reproduced"
-    assert verdict("OS5", [outcome([*nearest[:12], 4, *nearest[13:]])]) == "not reproduced"
+    nearest = np.argmin(prepare(PLAN, "GW6")[2].from_goals, axis=0)
+    assert verdict("GW6", [outcome(nearest)]) == "reproduced"
+    assert verdict("GW6", [outcome(np.minimum(nearest, 3))]) == "not reproduced"
+    assert verdict("GW6", [outcome([*nearest[:14], 5, *nearest[15:]])]) == "not reproduced"
+
+
+def relabelled(name, first, second):
+    """The published partition with two of its clusters in each other's place."""
+    labels = published_outcome(name).partition
+    return outcome(np.select([labels == first, labels == second], [second, first], labels))
+
+
+HANOI_TRIANGLES = published_outcome("ToH2").partition
+PATCHES = np.arange(25) // 5 // 3 * 2 + np.arange(25) % 5 // 3
+# For each kind of check: an experiment that has it, a result that passes, and a near miss.
+NEAR_MISSES = {
+    "partition": (
+        "ToH3",
+        published_outcome("ToH3"),
+        outcome(published_outcome("ToH3").partition.clip(0, 6)),
+    ),
+    "ordered": ("ToH1", published_outcome("ToH1"), relabelled("ToH1", 2, 3)),
+    "scattered": ("OS2", outcome(np.random.default_rng(0).integers(3, size=25)), outcome(PATCHES)),
+    "cluster_count": ("GW3", outcome(np.arange(29) % 12), outcome(np.arange(29) % 11)),
+    "stable": ("GW3", outcome([0] * 29, 0.9), outcome([0] * 29, 0.7)),
+    "unstable": ("OS2", outcome(PATCHES, 0.2), outcome(PATCHES, 0.7)),
+    "undecided": ("OS2", outcome(PATCHES, undecided=0.9), outcome(PATCHES, undecided=0.3)),
+    "has_cluster": ("ToH4", outcome(HANOI_TRIANGLES), outcome([3, *HANOI_TRIANGLES[1:]])),
+    "resembles": ("ToH6", outcome(HANOI_TRIANGLES), published_outcome("ToH3")),
+    "asymmetric": ("ToH6", published_outcome("ToH3"), published_outcome("ToH1")),
+}
+
+
+@pytest.mark.parametrize("kind", NEAR_MISSES)
+def test_each_check_fails_for_a_plausible_wrong_result(kind):
+    name, right, wrong = NEAR_MISSES[kind]
+    (check,), task = build_checks({kind: PLAN.published(name)["checks"][kind]}), PLAN.task(name)
+    assert [check.holds(check.measure(one, Task(**task))) for one in (right, wrong)] == [
+        True,
+        False,
+    ]
+
+
+def test_every_kind_of_check_is_shown_to_fail():
+    used = {kind for name in PLAN.judged for kind in PLAN.published(name)["checks"]}
+    assert used == {*NEAR_MISSES, "gradient", "one_cluster_per_goal"}
+
+
+def test_the_right_clusters_in_the_wrong_order_are_only_partly_right():
+    assert verdict("OS1", [relabelled("OS1", 0, 2)]) == "partly"
+
+
+def test_a_published_partition_keeps_its_own_order():
+    ours = relabelled("ToH1", 2, 3).partition
+    labels, differing, is_ordered = compare_partition(PLAN.published("ToH1"), ours)
+    assert (differing, is_ordered) == ([], True)
+    assert labels[[1, 3, 6, 5, 0]].tolist() == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(("passing", "expected"), [(1e-4, "reproduced"), (6.3e-5, "partly")])
+def test_an_illegible_exponent_is_no_licence_for_any_scale(passing, expected):
+    right, wrong = published_outcome("OS3"), outcome(range(25))
+    scales = [1e-5, 6.3e-5, 1e-4]
+    scan = Scan(scales, [[right if scale == passing else wrong] for scale in scales], [])
+    assert judge("OS3", [right], scan).verdict == expected
+
+
+@pytest.mark.parametrize(("name", "passes"), [("ToH2", True), ("OS4", False)])
+def test_hops_find_the_triangles_but_not_the_corridor(name, passes):
+    """Between opposite corners, every state of an open space is on a shortest route."""
+    experiment, _, task = prepare(PLAN, name)
+    space, other = PLAN.config.spaces[PLAN.scenario(name)], PLAN.null(name)["other_scales"]
+    null = run_null(experiment, space, PLAN.published(name), task, 3, 25, other[::3])
+    assert (null.score.verdict == "reproduced") == passes
+
+
+def test_the_null_may_choose_its_scale_only_where_the_experiment_did():
+    assert not PLAN.null("ToH5")["other_scales"]
+    plan = planned(experiments={"ToH5": {"lambda": 1e-9}})
+    experiment, _, task = prepare(plan, "ToH5")
+    space, other = plan.config.spaces["hanoi"], plan.null("ToH5")["other_scales"]
+    null = run_null(experiment, space, plan.published("ToH5"), task, 3, 25, other)
+    assert (null.scale, null.score.verdict) == (1e-3, "reproduced")
 
 
 def test_the_mirror_of_hanoi_is_a_symmetry_of_its_moves():
@@ -90,7 +187,7 @@ def test_the_mirror_of_hanoi_is_a_symmetry_of_its_moves():
 def test_a_calibrated_claim_shows_the_printed_result_beside_it():
     right, wrong = published_outcome("GW5"), outcome(range(29))
     scan = Scan([1e-7, 0.01, 0.1], [[wrong], [right], [right]], printed=[wrong])
-    claim = judge_experiment(PLAN.entry("GW5"), prepare(PLAN, "GW5")[2], [right], scan).claim
+    claim = judge("GW5", [right], scan)
     assert (claim.verdict, claim.calibrated) == ("reproduced", True)
     assert "λ = 1e-7): ARI 0.00" in claim.measured
     assert "from λ = 0.01 to 0.1 (a plateau)" in claim.measured
@@ -108,7 +205,7 @@ def test_a_departure_counts_only_if_the_scan_confirms_it(name, departure, unconf
     right, wrong = published_outcome(name), outcome(range(27))
     for scanned, expected in [(right, "reproduced"), (wrong, unconfirmed)]:
         scan = Scan([0.1], [[scanned]], printed=[])
-        claim = judge_experiment(PLAN.entry(name), prepare(PLAN, name)[2], [right], scan).claim
+        claim = judge(name, [right], scan)
         assert (claim.verdict, claim.departure) == (expected, departure)
         assert bool(claim.caveat) == (expected == "partly")
         assert "spike" not in claim.measured or scanned is right
@@ -116,9 +213,9 @@ def test_a_departure_counts_only_if_the_scan_confirms_it(name, departure, unconf
 
 def test_clusters_that_only_repeat_the_assignment_to_goals_are_said_to():
     for name, said in [("OS5", True), ("GW5", True), ("GW6", True), ("ToH5", False)]:
-        experiment, embedding, task = prepare(PLAN, name)
+        experiment, embedding, _ = prepare(PLAN, name)
         found = experiment.outcomes(embedding, 1, 10)
-        claim = judge_experiment(PLAN.entry(name), task, found, Scan([0.1], [found], [])).claim
+        claim = judge(name, found, Scan([0.1], [found], []))
         assert ("nearest goal" in claim.caveat) == said
 
 
@@ -137,7 +234,7 @@ def test_the_differing_states_are_the_fewest_that_must_move(name):
     rng, count = np.random.default_rng(0), len(PLAN.config.spaces[PLAN.scenario(name)])
     for n_clusters in (1, 3, 9):
         ours = rng.integers(n_clusters, size=count)
-        labels, differing = compare_partition(PLAN.published(name), ours)
+        labels, differing, _ = compare_partition(PLAN.published(name), ours)
         shared = np.zeros((labels.max() + 1, n_clusters))
         np.add.at(shared, (labels[labels >= 0], ours[labels >= 0]), 1)
         kept = shared[linear_sum_assignment(shared, maximize=True)].sum()

@@ -11,9 +11,9 @@ PUBLISHED = yaml.safe_load(
 )
 
 
-def judge_struc(own, rival=(1.5, 1.5, 1.5), length=1.0, louvain=(1, 1, 1)):
+def judge_struc(own, rival=(1.5, 1.5, 1.5), length=1.0, louvain=(1, 1, 1), random=(1, 1, 1)):
     """The claim on struc, given the speed-ups on three spaces."""
-    speedups = dict.fromkeys(MODELS, rival) | {"struc": own, "louvain": louvain}
+    speedups = dict.fromkeys(MODELS, rival) | {"struc": own, "louvain": louvain, "random": random}
     results = {}
     for method, values in speedups.items():
         for space, value in zip("abc", values, strict=True):
@@ -47,3 +47,11 @@ def test_a_loss_to_another_model_is_stated():
 
 def test_without_spaces_nothing_is_measured():
     assert [claim.verdict for claim in judge_planning({}, PUBLISHED)] == ["not measured"] * 5
+
+
+@pytest.mark.parametrize(
+    ("random", "control"),
+    [((1.8, 1.8, 1.8), "passes"), ((1.2, 1.2, 1), "partly"), ((1,) * 3, "fails")],
+)
+def test_random_clusters_are_judged_in_the_models_place(random, control):
+    assert judge_struc((2, 2, 2), random=random).control == control

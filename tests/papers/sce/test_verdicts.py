@@ -70,14 +70,22 @@ def test_a_row_in_which_no_cell_agrees_is_not_reproduced():
     assert verdicts([runs])["Table 11.1: Red Wine"] == "not reproduced"
 
 
-@pytest.mark.parametrize(("blind", "said"), [(-2, ""), (-6.45, "would pass too"), (-8, "beats")])
-def test_a_row_that_needs_no_inputs_is_marked(blind, said):
+@pytest.mark.parametrize(
+    ("blind", "control"), [(-2, "fails"), (-5.5, "partly"), (-6.45, "passes"), (-8, "fails")]
+)
+def test_a_row_that_needs_no_inputs_is_not_earned(blind, control):
     runs = as_published("yacht")
     for record in runs.records:
         record["error"] += blind * (record["reducer"] == "ignore_x")
     claim = density.judge_density([runs], [], PUBLISHED)[0]
-    assert said in claim.caveat
-    assert bool(claim.caveat) == bool(said)
+    assert (claim.verdict, claim.control) == ("reproduced", control)
+    assert claim.is_earned == (control != "passes")
+    assert ("beats" in claim.caveat) == (blind == -8)
+
+
+@pytest.mark.parametrize(("name", "control"), [("servo", "passes"), ("physicochem", "partly")])
+def test_guessing_passes_only_where_the_published_dimensions_are_low(name, control):
+    assert density.judge_dimensions([as_published(name)], PUBLISHED.dimensions).control == control
 
 
 def test_cells_are_compared_on_uci_sets_alone():

@@ -14,7 +14,7 @@ from statecodes.density.kernels import Array
 from statecodes.density.mixture import Mixture
 from statecodes.density.protocol import SplitFitter, draw_split
 from statecodes.density.reduced import ReducedDensity
-from statecodes.density.settings import WIDTH_FLOOR, Protocol
+from statecodes.density.settings import FOR_USERS, WIDTH_FLOOR, Protocol
 from statecodes.density.subspace import dimension_ladder
 from statecodes.density.threads import single_threaded
 from statecodes.papers.comparison import peers
@@ -31,7 +31,7 @@ def _fit_defaults(X: Array, Y: Array, seed: int, **options: Any) -> Predictor:
 
 
 def _fit_published(X: Array, Y: Array, seed: int) -> Predictor:
-    fitter = SplitFitter(X, Y, seed, Protocol(normaliser_floor=0))
+    fitter = SplitFitter(X, Y, seed, FOR_USERS)
     fit = fitter.reduce("sce", dimension_ladder(X.shape[1]), ["lscde"])["lscde"]
     return lambda queries: [Mixture([fit.density.given(queries)])]
 

@@ -27,7 +27,8 @@ _INTRODUCTION = (
     "experiment is marked calibrated setting if its α or λ is not the printed one: a match then "
     "shows that the method can give the published result, not that the printed settings do. It is "
     "marked changed equation if its kernel is not the printed one: a match then shows only that a "
-    "related method can."
+    "related method can. Each is run again with a null model, which counts hops in place of the "
+    "paper's sums over paths. Where that passes too, the published result does not test the sums."
 )
 
 
@@ -87,6 +88,7 @@ class Results:
                     + f" ({judgement.claim.departure})" * judgement.claim.calibrated,
                     judgement.result,
                     judgement.claim.verdict,
+                    judgement.claim.control,
                 ]
             )
         header = [
@@ -100,7 +102,7 @@ class Results:
             "Calibration of λ",
             "The scan runs on seeds that the results do not use. Its best λ is the middle of the "
             "longest run that agrees best with the paper. For the structure model it scans Eq. 16.",
-            [*header, "λ used", "Result", "Verdict"],
+            [*header, "λ used", "Result", "Verdict", "Hops"],
             rows,
         )
 
@@ -175,7 +177,7 @@ def _beside_published(entry: Entry, summary: Summary) -> str | None:
         return None
     states = ", ".join(str(state + 1) for state in published.differing)
     return "(c) The published partition, which " + (
-        f"differs in the states {states}." if states else "is the same."
+        f"differs in the states {states}." if states else "has the same clusters."
     )
 
 

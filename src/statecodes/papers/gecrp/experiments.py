@@ -1,21 +1,23 @@
 """One experiment of the paper's kind: a scheme, its settings, and seeded chains."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from statecodes.clustering.gibbs import Chains, run_chains
-from statecodes.clustering.kernels import embedded_kernel
 from statecodes.clustering.models import Embedding, embed
 from statecodes.papers.gecrp.outcomes import Outcome, summarise
-from statecodes.papers.gecrp.schemes import parse_scheme
+from statecodes.papers.gecrp.readings import EquationReading
+from statecodes.papers.gecrp.schemes import is_power_of_ten, parse_scheme
 from statecodes.seeds import derive_seed
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """`scale` is λ. `start` and `goals` are positions in the path table."""
+    """`scale` is λ. `start` and `goals` are positions in the path table. `reading` holds the
+    fields of an `EquationReading`."""
 
     name: str
     seed: int
@@ -26,6 +28,7 @@ class Experiment:
     start: int | None
     goals: list[int]
     directed: bool = False
+    reading: dict[str, Any] = field(default_factory=dict)
 
     def embed(self, log_weight: np.ndarray) -> Embedding:
         model = parse_scheme(self.scheme).model
@@ -39,7 +42,8 @@ class Experiment:
         ]
 
     def kernel(self, embedding: Embedding) -> np.ndarray:
-        return embedded_kernel(embedding, parse_scheme(self.scheme).kernel, self.scale)
+        kernel = parse_scheme(self.scheme).kernel
+        return EquationReading(**self.reading).kernel(embedding, kernel, self.scale)
 
     def sample(self, embedding: Embedding, seeds: list[int]) -> Chains:
         return run_chains(self.kernel(embedding), seeds, self.alpha, self.sweeps)
@@ -64,6 +68,6 @@ class Experiment:
             trial = replace(self, scale=scale)
             kernel = trial.kernel(embedding)
             is_sensitive = np.any((kernel > 1e-4) & (kernel < 0.75))
-            if is_sensitive or np.log10(scale).is_integer() or scale in (scales[0], scales[-1]):
+            if is_sensitive or is_power_of_ten(scale) or scale in (scales[0], scales[-1]):
                 found[scale] = trial.outcomes(embedding, repeats, chains, "scan")
         return found

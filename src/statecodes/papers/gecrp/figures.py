@@ -74,13 +74,14 @@ def plot_experiment(
 def _draw_published(
     axes: Axes, space: Space, published: PublishedPartition, ends: dict[str, Any]
 ) -> None:
-    _draw_space(axes, space, published.labels, **ends)
+    _draw_space(axes, space, published.labels, ordered=published.is_ordered, **ends)
     count = len(published.differing)
     verdict = (
         f"{count} state{'s' * (count > 1)} differ{'s' * (count == 1)}" if count else "the same"
     )
+    order = "; shaded in its own order" * published.is_ordered
     left_open = "; × not given" * (-1 in published.labels)
-    axes.set_title(f"(c) Published, {_clusters(published.labels)}\n{verdict}{left_open}")
+    axes.set_title(f"(c) Published, {_clusters(published.labels)}\n{verdict}{left_open}{order}")
 
 
 def _clusters(labels: np.ndarray) -> str:

@@ -4,7 +4,7 @@ A check is named in data/published/clustering.yaml, which also supplies its argu
 are numbered from 1 and a slash parts one group of states from the next.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,11 +16,15 @@ from statecodes.papers.gecrp.outcomes import Outcome
 
 
 class Task(NamedTuple):
-    """The goals, and rows of the least number of moves from each goal and from the start if any."""
+    """The goals, and rows of the least number of moves from each goal and from the start if any.
+
+    `moves` lists the pairs of neighbours.
+    """
 
     goals: list[int]
     from_goals: ArrayLike
     from_start: ArrayLike
+    moves: ArrayLike
 
 
 @dataclass(frozen=True)
@@ -48,16 +52,46 @@ def parse_groups(text: str) -> list[list[int]]:
     return [[int(state) - 1 for state in group.split()] for group in text.split("/")]
 
 
+def _labelled(text: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return the states that `text` lists, and the number of each one's group."""
+    groups = parse_groups(text)
+    return np.concatenate(groups), np.repeat(np.arange(len(groups)), list(map(len, groups)))
+
+
 def partition(clusters: str) -> Check:
-    groups = parse_groups(clusters)
-    states = np.concatenate(groups)
-    published = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    states, published = _labelled(clusters)
     return Check(
         lambda outcome, _: adjusted_rand_index(published, outcome.partition[states]),
         "ARI",
         "the adjusted Rand index (ARI) with the published clusters is at least 0.9",
         low=0.9,
     )
+
+
+def ordered(rising: str) -> Check:
+    states, level = _labelled(rising)
+
+    def measure(outcome: Outcome, _: Task) -> float:
+        ours = outcome.partition[states]
+        parted = (level[:, None] > level) & (ours[:, None] != ours)
+        return float(np.sum(parted & (ours[:, None] < ours)) / max(parted.sum(), 1))
+
+    rule = "of two states that both partitions part, the same one is always the more probable"
+    return Check(measure, "pairs in the published order", rule, low=1)
+
+
+def scattered(clusters: str) -> Check:
+    """For a partition that is one draw of many, so that only its texture can be repeated."""
+    states, numbers = _labelled(clusters)
+    published = numbers[np.argsort(states)]
+
+    def measure(outcome: Outcome, task: Task) -> float:
+        origin, target = np.transpose(task.moves)
+        inside = [np.mean(one[origin] == one[target]) for one in (outcome.partition, published)]
+        return float(abs(inside[0] - inside[1]))
+
+    rule = "the share of the moves that stay in a cluster is within 0.2 of the published one"
+    return Check(measure, "gap in the share of moves inside clusters", rule, high=0.2)
 
 
 def cluster_count(count: int) -> Check:
@@ -151,6 +185,8 @@ def _overlap(state: int, members: list[int]) -> Callable[[Outcome, Task], float]
 
 _BUILDERS: list[Callable[..., Check]] = [
     partition,
+    ordered,
+    scattered,
     cluster_count,
     stable,
     unstable,
@@ -161,6 +197,12 @@ _BUILDERS: list[Callable[..., Check]] = [
     resembles,
     asymmetric,
 ]
+
+
+def printed_clusters(published: Mapping[str, Any]) -> str | None:
+    """Return the partition that the paper prints for an experiment, if it prints one."""
+    checks = published["checks"]
+    return checks.get("partition", checks.get("scattered", {})).get("clusters")
 
 
 def build_checks(stated: dict[str, dict[str, Any]]) -> list[Check]:

@@ -1,5 +1,6 @@
 """The paper's names for a model with a kernel (Eq. 18), such as geCRP/goal/L."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -34,6 +35,10 @@ def departure(
         return "changed equation"
     same = (alpha, scale) == (printed["alpha"], printed["lambda"])
     return "none" if same else "calibrated setting"
+
+
+def is_power_of_ten(scale: float) -> bool:
+    return math.isclose(scale, 10.0 ** round(math.log10(scale)))
 
 
 def format_scale(scale: float) -> str:

@@ -1,28 +1,35 @@
 """Verdicts on the geCRP paper's 17 experiments, and the choice of λ where its own fails."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import groupby
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import compress, groupby
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from statecodes.papers.gecrp.judgement import Judgement
 from statecodes.papers.gecrp.outcomes import Outcome, most_found
-from statecodes.papers.gecrp.partition_checks import Check, Task, build_checks
-from statecodes.papers.gecrp.schemes import departure, describe, format_scale, parse_scheme
+from statecodes.papers.gecrp.partition_checks import Check, Task, build_checks, printed_clusters
+from statecodes.papers.gecrp.schemes import (
+    departure,
+    describe,
+    format_scale,
+    is_power_of_ten,
+    parse_scheme,
+)
 from statecodes.papers.gecrp.stored import Scan
-from statecodes.papers.verdict import Claim, Verdict
+from statecodes.papers.verdict import CONTROL_OF, Claim, Verdict
 
 # A match whose λ cannot vary by this factor is called a spike.
 _PLATEAU_WIDTH = 4
 
 _CONFIRMATION = (
-    " As the set-up is not the printed one, the printed kernel must also pass at some λ of the "
-    "scan, which has seeds of its own. If it does not, the verdict is at most partly."
+    " As the set-up is not the printed one, the printed kernel must also pass in the scan, which "
+    "has seeds of its own, at a power of ten: every λ in the paper is one. If it does not, the "
+    "verdict is at most partly."
 )
 _ONLY_WITH_ANOTHER_KERNEL = "It passes only with a kernel that the paper does not use."
-_ONLY_AT_ONE_SCALE = "It passes at the λ that was chosen for it, but at none of the scan's."
+_AT_NO_POWER_OF_TEN = "It passes at the λ that was chosen for it, but at no power of ten."
 _ONLY_NEAREST_GOAL = (
     "Each cluster is all the states of one goal, so this tests only the assignment to the nearest "
     "goal (Eq. 12), which is made before any clustering."
@@ -38,7 +45,8 @@ class Score:
 
     @property
     def is_ari(self) -> bool:
-        return [check.label for check in self.checks] == ["ARI"]
+        """Whether a partition is published. Its check comes first."""
+        return self.checks[0].label == "ARI"
 
     @property
     def passed(self) -> list[bool]:
@@ -58,12 +66,24 @@ class Score:
         share = self.values[0] if self.is_ari else np.mean(self.passed)
         return "partly" if share > 0.5 else "not reproduced"
 
+    @property
+    def standing(self) -> tuple[int, float]:
+        """What sorts scores from the worst to the best."""
+        return -get_args(Verdict).index(self.verdict), round(self.agreement, 6)
+
     def __str__(self) -> str:
         return ", ".join(
             f"{check.label} {value:{'g' if check.label == 'clusters' else '.2f'}}"
-            + ("" if passed or self.is_ari else " (fails)")
+            + ("" if passed or check.label == "ARI" else " (fails)")
             for check, value, passed in zip(self.checks, self.values, self.passed, strict=True)
         )
+
+
+class Null(NamedTuple):
+    """How the null model scores, and at which λ."""
+
+    score: Score
+    scale: float | None
 
 
 def score(published: Mapping[str, Any], outcomes: Sequence[Outcome], task: Task) -> Score:
@@ -74,7 +94,7 @@ def score(published: Mapping[str, Any], outcomes: Sequence[Outcome], task: Task)
 
 
 def judge_experiment(
-    entry: Mapping[str, Any], task: Task, outcomes: Sequence[Outcome], scan: Scan
+    entry: Mapping[str, Any], task: Task, outcomes: Sequence[Outcome], scan: Scan, null: Null
 ) -> Judgement:
     """Give the verdict on `outcomes`. A calibrated one has the printed settings' result beside it.
 
@@ -93,20 +113,24 @@ def judge_experiment(
         measured += " The printed λ is illegible."
     scanned = [score(published, run, task) for run in scan.outcomes]
     agreement = [one.agreement for one in scanned]
-    passing = longest_run(scan.scales, [all(one.passed) for one in scanned])
-    holds = describe_range(passing)
+    passes = [all(one.passed) for one in scanned]
+    holds = describe_range(longest_run(scan.scales, passes))
+    confirmed = any(map(is_power_of_ten, compress(scan.scales, passes)))
     measured += f" In the scan, {'the printed kernel gives it' if changed else 'it holds'} {holds}."
 
     verdict, caveats = result.verdict, []
-    if verdict == "reproduced" and calibrated and not passing:
+    if verdict == "reproduced" and calibrated and not confirmed:
         verdict = "partly"
-        caveats.append(_ONLY_WITH_ANOTHER_KERNEL if changed else _ONLY_AT_ONE_SCALE)
+        caveats.append(_ONLY_WITH_ANOTHER_KERNEL if changed else _AT_NO_POWER_OF_TEN)
     if _only_assigns_goals(entry["scheme"], outcomes[most_found(outcomes)], task):
         caveats.append(_ONLY_NEAREST_GOAL)
     rule = _rule(result, len(outcomes)) + _CONFIRMATION * calibrated
     name, caveat = entry["name"], " ".join(caveats)
+    claim = Claim(name, statement(published), measured, verdict, rule, calibrated, changed, caveat)
+    at = "" if null.scale is None else f" at λ = {format_scale(null.scale)}"
+    control = f"Hops in place of the path sums give {null.score}{at}."
     return Judgement(
-        Claim(name, statement(published), measured, verdict, rule, calibrated, changed, caveat),
+        replace(claim, control=CONTROL_OF[null.score.verdict], control_result=control),
         result=str(result),
         printed_result=printed,
         result_agreement=result.agreement,
@@ -128,7 +152,7 @@ def _rule(result: Score, n_seeds: int) -> str:
     return (
         f"Reproduced if, in the median over {n_seeds} master seed{'s' * (n_seeds > 1)}, "
         + "; and ".join(check.rule for check in result.checks)
-        + (". Partly if it is above 0.5." if result.is_ari else ".")
+        + (". Partly if the ARI is above 0.5." if result.is_ari else ".")
         + (" Partly if more than half of these hold." if len(result.checks) > 2 else "")
     )
 
@@ -139,7 +163,7 @@ def not_comparable(name: str, published: Mapping[str, Any]) -> Claim:
 
 
 def statement(published: Mapping[str, Any]) -> str:
-    clusters = published["checks"].get("partition", {}).get("clusters")
+    clusters = printed_clusters(published)
     return " ".join(
         [published["result"]]
         + ([f"Clusters: {clusters}."] if clusters else [])

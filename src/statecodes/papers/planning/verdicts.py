@@ -13,7 +13,7 @@ from statecodes.papers.planning.results import (
     cost_measure,
     overall,
 )
-from statecodes.papers.verdict import Claim, Verdict
+from statecodes.papers.verdict import CONTROL_OF, Claim, Verdict
 
 _SUITS_SHARE = 0.66
 
@@ -27,10 +27,12 @@ def judge_planning(results: Results, published: dict[str, Any]) -> list[Claim]:
     return [_judge(results, task, model, published) for task, model in MODEL_OF_TASK.items()]
 
 
-def _judge(results: Results, task: str, model: str, published: dict[str, Any]) -> Claim:
-    own = by_space(results, task, model, "speedup")
-    helped = [space for space, speedup in _counted(results, task, model).items() if speedup > 1]
-    beaten = {space for rival in MODELS for space in _wins(results, task, rival, model)}
+def _verdict(results: Results, task: str, method: str, model: str) -> tuple[Verdict, int, int]:
+    """Judge `method` in the place of `model`. Also count the spaces that it helps on, and suits."""
+    own = by_space(results, task, method, "speedup")
+    helped = [space for space, speedup in _counted(results, task, method).items() if speedup > 1]
+    rivals = (rival for rival in MODELS if rival != model)
+    beaten = {space for rival in rivals for space in _wins(results, task, rival, method)}
     suited = [space for space in helped if space not in beaten]
 
     verdict: Verdict
@@ -40,9 +42,16 @@ def _judge(results: Results, task: str, model: str, published: dict[str, Any]) -
         verdict = "reproduced"
     else:
         verdict = "partly" if 2 * len(helped) > len(own) else "not reproduced"
+    return verdict, len(helped), len(suited)
+
+
+def _judge(results: Results, task: str, model: str, published: dict[str, Any]) -> Claim:
+    own = by_space(results, task, model, "speedup")
+    verdict, helped, suited = _verdict(results, task, model, model)
+    null, null_helped, null_suited = _verdict(results, task, "random", model)
     measured = (
-        f"Helps on {len(helped)} of {len(own)} spaces, and is also the best of the five models on "
-        f"{len(suited)}. {_comparison(results, task, model)}"
+        f"Helps on {helped} of {len(own)} spaces, and is also the best of the five models on "
+        f"{suited}. {_comparison(results, task, model)}"
         if own
         else "No space was selected."
     )
@@ -58,7 +67,15 @@ def _judge(results: Results, task: str, model: str, published: dict[str, Any]) -
         "on more than half. Every model may use any planner that answers the task, with or without "
         "its own values."
     )
-    return Claim(claim_name(model), published["claims"][model], measured, verdict, rule)
+    return Claim(
+        claim_name(model),
+        published["claims"][model],
+        measured,
+        verdict,
+        rule,
+        control=CONTROL_OF[null],
+        control_result=f"Random clusters help on {null_helped}, and are the best on {null_suited}.",
+    )
 
 
 def _counted(results: Results, task: str, method: str) -> dict[str, float]:
@@ -70,7 +87,8 @@ def _counted(results: Results, task: str, method: str) -> dict[str, float]:
 
 def _wins(results: Results, task: str, rival: str, model: str) -> list[str]:
     own = by_space(results, task, model, "speedup")
-    return [space for space, value in _counted(results, task, rival).items() if value > own[space]]
+    counted = _counted(results, task, rival)
+    return [space for space in own if space in counted and counted[space] > own[space]]
 
 
 def _comparison(results: Results, task: str, model: str) -> str:

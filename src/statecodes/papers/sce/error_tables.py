@@ -20,7 +20,10 @@ PUBLISHED_METHODS = [*REDUCED_METHODS, ("none", "lscde"), ("none", "ekde")]
 ALL_METHODS = [*PUBLISHED_METHODS, ("ignore_x", "kde")]
 
 SIGNIFICANCE = 0.05
-_CALIBRATED = " The protocol is calibrated: its scaling and grids are inferred from Table 11.1."
+_CALIBRATED = (
+    " The protocol is calibrated: its scaling, grids and rules of tuning, and the wines' target, "
+    "are inferred from Table 11.1."
+)
 
 
 def method_title(method: Method) -> str:

@@ -1,16 +1,17 @@
 """Verdicts on the slides' claims: Tables 11.1 and 11.2, and their two conclusions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import yaml
 
+from statecodes.datasets.artificial import true_subspace
 from statecodes.datasets.catalogue import UCI_SETS, title
 from statecodes.papers.sce.error_tables import Method, format_cell, values_of
 from statecodes.papers.sce.runs import Runs, mean_and_stderr
-from statecodes.papers.verdict import Claim, Verdict
+from statecodes.papers.verdict import CONTROL_OF, Claim, Verdict
 
 Cell = tuple[float, float]
 Cells = dict[str, dict[Method, Cell]]
@@ -64,9 +65,9 @@ def judge_density(
 ) -> list[Claim]:
     uci = [runs for runs in benchmarks if runs.dataset in UCI_SETS]
     on_uci = [
-        *(_judge_errors(runs, published.errors[runs.dataset]) for runs in uci),
-        _judge_dimensions(measured_uci(benchmarks), published.dimensions),
-        _judge_reduction(measured_uci(benchmarks), published.errors),
+        *(judge_errors(runs, published.errors[runs.dataset]) for runs in uci),
+        judge_dimensions(measured_uci(benchmarks), published.dimensions),
+        judge_reduction(measured_uci(benchmarks), published.errors),
     ]
     return [
         # The slides give no protocol, and ours was chosen by its match with Table 11.1.
@@ -88,20 +89,23 @@ def agrees(measured: Cell, published: Cell) -> bool:
     return abs(measured[0] - published[0]) <= 2 * math.hypot(measured[1], published[1])
 
 
-def compare_cells(benchmarks: Sequence[Runs], published: Cells) -> list[ComparedCell]:
-    """Return each cell of Table 11.1 that was measured here on the same data, row by row."""
+def compare_cells(
+    benchmarks: Sequence[Runs], published: Cells, measure: str = "error"
+) -> list[ComparedCell]:
+    """Return each cell of a table that was measured here on the same data, row by row."""
     return [
-        ComparedCell(runs.dataset, method, summary(runs, "error", method), cell)
+        ComparedCell(runs.dataset, method, summary(runs, measure, method), cell)
         for runs in measured_uci(benchmarks)
         for method, cell in published[runs.dataset].items()
     ]
 
 
-def beats(runs: Runs, rival: Method) -> bool:
-    return summary(runs, "error", HEADLINE)[0] < summary(runs, "error", rival)[0]
+def beats(runs: Runs, rival: Method, method: Method = HEADLINE) -> bool:
+    return summary(runs, "error", method)[0] < summary(runs, "error", rival)[0]
 
 
-def _judge_errors(runs: Runs, row: dict[Method, Cell]) -> Claim:
+def judge_errors(runs: Runs, row: dict[Method, Cell]) -> Claim:
+    """Judge a row of Table 11.1. In the null, every method ignores x."""
     name = f"Table 11.1: {title(runs.dataset)}"
     claimed = f"SCE + LSCDE reaches {format_cell(*row[HEADLINE])}"
     rule = (
@@ -111,33 +115,42 @@ def _judge_errors(runs: Runs, row: dict[Method, Cell]) -> Claim:
     )
     if runs.missing:
         return Claim(name, claimed, runs.missing, "not measured", rule)
-    cell, blind = summary(runs, "error", HEADLINE), summary(runs, "error", IGNORING_X)
-    excess = (cell[0] - row[HEADLINE][0]) / abs(row[HEADLINE][0])
-    level = agrees(cell, row[HEADLINE])
-    agreeing = sum(agrees(summary(runs, "error", method), row[method]) for method in row)
-    verdict: Verdict = "not reproduced"
-    if level:
-        verdict = "reproduced"
-    elif abs(excess) <= 0.2 and agreeing:
-        verdict = "partly"
-    standing = "level" if level else f"{abs(excess):.0%} {'worse' if excess > 0 else 'better'}"
-    measured = (
-        f"It reaches {format_cell(*cell)}: {standing}. Ignoring x gives {format_cell(*blind)}. "
+    verdict, measured = _row_verdict({one: summary(runs, "error", one) for one in row}, row)
+    blind = summary(runs, "error", IGNORING_X)
+    null, null_measured = _row_verdict(dict.fromkeys(row, blind), row)
+    beaten = null != "reproduced" and blind[0] < row[HEADLINE][0]
+    return Claim(
+        name,
+        claimed,
+        f"It reaches {measured}",
+        verdict,
+        rule,
+        caveat="The estimate that ignores x beats the published value." * beaten,
+        control=CONTROL_OF[null],
+        control_result=f"Ignoring x gives {null_measured}",
+    )
+
+
+def _row_verdict(ours: Mapping[Method, Cell], row: Mapping[Method, Cell]) -> tuple[Verdict, str]:
+    excess = (ours[HEADLINE][0] - row[HEADLINE][0]) / abs(row[HEADLINE][0])
+    agreeing = sum(agrees(ours[method], row[method]) for method in row)
+    verdict: Verdict = "partly" if abs(excess) <= 0.2 and agreeing else "not reproduced"
+    standing = f"{abs(excess):.0%} {'worse' if excess > 0 else 'better'}"
+    if agrees(ours[HEADLINE], row[HEADLINE]):
+        verdict, standing = "reproduced", "level"
+    return verdict, (
+        f"{format_cell(*ours[HEADLINE])}: {standing}. "
         f"{agreeing} of the row's {len(row)} cells agree within two standard errors."
     )
-    caveat = ""
-    if agrees(blind, row[HEADLINE]):
-        caveat = "The estimate that ignores x would pass too."
-    elif blind[0] < row[HEADLINE][0]:
-        caveat = "The estimate that ignores x beats the published value."
-    return Claim(name, claimed, measured, verdict, rule, caveat=caveat)
 
 
-def _judge_dimensions(results: Sequence[Runs], published: Cells) -> Claim:
-    matches = [
-        agrees(summary(runs, "dimension", method), cell)
+def judge_dimensions(results: Sequence[Runs], published: Cells) -> Claim:
+    """Judge Table 11.2. The null tosses a coin between 1 and 2 in each run."""
+    matches = [cell.agrees for cell in compare_cells(results, published, "dimension")]
+    guesses = [
+        agrees((1.5, 0.5 / math.sqrt(len(runs.levels("run")))), cell)
         for runs in results
-        for method, cell in published[runs.dataset].items()
+        for cell in published[runs.dataset].values()
     ]
     return Claim(
         "Table 11.2",
@@ -146,11 +159,15 @@ def _judge_dimensions(results: Sequence[Runs], published: Cells) -> Claim:
         _by_share(matches),
         "A cell agrees if it is within two standard errors of the difference. Reproduced if at "
         "least 80% do, partly if at least half do.",
+        control=CONTROL_OF[_by_share(guesses)],
+        control_result=f"Guessing 1 or 2 at random agrees with {sum(guesses)} cells.",
     )
 
 
-def _judge_reduction(results: Sequence[Runs], published: Cells) -> Claim:
+def judge_reduction(results: Sequence[Runs], published: Cells) -> Claim:
+    """Judge whether reduction helps. The null reduces to no dimension at all."""
     wins = [beats(runs, UNREDUCED) for runs in results]
+    blind_wins = [beats(runs, UNREDUCED, IGNORING_X) for runs in results]
     claimed = sum(published[name][HEADLINE][0] < published[name][UNREDUCED][0] for name in UCI_SETS)
     return Claim(
         REDUCTION_HELPS,
@@ -158,11 +175,15 @@ def _judge_reduction(results: Sequence[Runs], published: Cells) -> Claim:
         f"On {sum(wins)} of {len(wins)}",
         _by_share(wins),
         "Reproduced if it does so on at least 80% of the sets, partly if on at least half.",
+        control=CONTROL_OF[_by_share(blind_wins)],
+        control_result=f"Ignoring x lowers it on {sum(blind_wins)}.",
     )
 
 
 def _judge_skew(scalings: Sequence[Runs]) -> Claim:
-    wins, sentences = [], []
+    dimension, n_inputs = true_subspace("a").shape
+    by_chance = math.sqrt(2 * dimension * (1 - dimension / n_inputs))  # the root mean square
+    wins, chance_wins, sentences = [], [], []
     for runs in scalings:
         figures = []
         for size in runs.levels("n_train"):
@@ -171,6 +192,7 @@ def _judge_skew(scalings: Sequence[Runs]) -> Claim:
                 for name in ("sce", "smi")
             )
             wins.append(bool(sce < smi))
+            chance_wins.append(bool(by_chance < smi))
             figures.append(f"{sce:.3f} / {smi:.3f} at n = {size}")
         sentences.append(f"{_SKEWED_SETS[runs.dataset]}: {', '.join(figures)}")
     return Claim(
@@ -181,6 +203,8 @@ def _judge_skew(scalings: Sequence[Runs]) -> Claim:
         "The artificial set (a) has an output with a sharp peak and long tails. Over its sizes and "
         "two scalings: reproduced if SCE's mean subspace error is the lower in 80% of the cases or "
         "more, partly if in at least half.",
+        control=CONTROL_OF[_by_share(chance_wins)],
+        control_result=f"A random direction has an error of {by_chance:.2f}.",
     )
 
 

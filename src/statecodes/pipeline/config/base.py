@@ -74,3 +74,14 @@ def require_known(key: str, names: Iterable[str], known: Collection[str]) -> Non
         if name not in known:
             hint = suggestion(name, known) or f" Choose from {', '.join(known)}."
             raise ValueError(f"{key}: {name!r} is unknown.{hint}")
+
+
+def known_keys(settings: Any) -> BeforeValidator:
+    """For a field that holds those of the dataclass `settings`: refuse any other, with a hint."""
+
+    def check(given: Any) -> Any:
+        if isinstance(given, dict):
+            require_known("key", map(str, given), list(settings.__dataclass_fields__))
+        return {} if given is None else given
+
+    return BeforeValidator(check)

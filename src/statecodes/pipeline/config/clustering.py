@@ -5,14 +5,28 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from statecodes.clustering.kernels import check_kernel
 from statecodes.clustering.models import check_task, find_model
 from statecodes.errors import InputError
+from statecodes.papers.gecrp.readings import EquationReading
 from statecodes.papers.gecrp.schemes import parse_scheme
 from statecodes.papers.scenarios import count_moves
-from statecodes.pipeline.config.base import Name, Named, OneOrMore, Section, require_known
+from statecodes.pipeline.config.base import (
+    Name,
+    Named,
+    OneOrMore,
+    Section,
+    known_keys,
+    require_known,
+)
 from statecodes.pipeline.config.scenario import Scenario
 from statecodes.spaces.space import Space
 
@@ -83,17 +97,27 @@ class ClusteringConfig(Section):
     repeats: PositiveInt = 10
     chains_per_job: PositiveInt = 250
     scan: ScaleScan = ScaleScan()
+    reading: Name = "ours"
+    readings: Named[Annotated[EquationReading, known_keys(EquationReading)]] = Field(
+        default_factory=lambda: {"ours": EquationReading()}
+    )
     scenarios: Named[Scenario] = Field(default_factory=dict)
     experiments: Named[ExperimentEntry] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _entries_fit_together(self) -> Self:
         require_known("only", self.only or (), self.experiments)
+        require_known("reading", [self.reading], self.readings)
         for name, experiment in self.experiments.items():
             require_known(f"experiments.{name}.scenario", [experiment.scenario], self.scenarios)
         for name in self.selected:
             _ = self.tasks[name]
         return self
+
+    @property
+    def chosen_reading(self) -> EquationReading:
+        """The reading of the equations that the experiments follow."""
+        return self.readings[self.reading]
 
     @cached_property
     def selected(self) -> dict[str, ExperimentEntry]:

@@ -1,5 +1,6 @@
 """The `data`, `density` and `compare` sections of config.yaml."""
 
+from dataclasses import asdict
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -7,18 +8,27 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
-    field_validator,
+    TypeAdapter,
     model_validator,
 )
 
-from statecodes.datasets.catalogue import ROBOT_JOINTS, UCI_SETS
+from statecodes.datasets.catalogue import ROBOT_JOINTS, UCI_SETS, WINES
 from statecodes.density.settings import Protocol
 from statecodes.papers.comparison.methods import METHOD_TITLES
-from statecodes.pipeline.config.base import Section, require_known
+from statecodes.pipeline.config.base import Section, known_keys, require_known
 
 # A standard error needs two runs, and cross-validation a few rows in each fold.
 RunCount = Annotated[int, Field(ge=2)]
 RowCount = Annotated[int, Field(ge=20)]
+
+
+ProtocolChanges = Annotated[dict[str, Any], known_keys(Protocol)]
+WineTarget = Literal["fixed_acidity", "quality"]
+
+
+def changed(protocol: Protocol, changes: dict[str, Any]) -> Protocol:
+    """Return the protocol with these changes, which are checked as the config's own are."""
+    return TypeAdapter(Protocol).validate_python(asdict(protocol) | changes)
 
 
 class DataConfig(Section):
@@ -33,6 +43,7 @@ class ArtificialConfig(Section):
     training_rows: Annotated[list[RowCount], Field(min_length=1)]
     test_rows: PositiveInt
     illustration_rows: RowCount
+    protocol: ProtocolChanges = Field(default_factory=lambda: {"n_search_centres": 100})
 
 
 class DensityConfig(Section):
@@ -42,14 +53,11 @@ class DensityConfig(Section):
     training_rows: dict[str, RowCount]
     robot_rows: RowCount
     artificial: ArtificialConfig
-    protocol: Protocol = Protocol()
-
-    @field_validator("protocol", mode="before")
-    @classmethod
-    def _known_settings(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            require_known("key", map(str, given), list(Protocol.__dataclass_fields__))
-        return given
+    wine_target: WineTarget = "fixed_acidity"
+    protocol: Annotated[Protocol, known_keys(Protocol)] = Protocol()
+    robot_protocol: ProtocolChanges = Field(
+        default_factory=lambda: {"n_search_centres": 100, "patience": 2}
+    )
 
     @model_validator(mode="after")
     def _known_datasets(self) -> Self:
@@ -59,7 +67,22 @@ class DensityConfig(Section):
             rows = UCI_SETS[name].rows if name in UCI_SETS else self.robot_rows
             if self.training_rows[name] >= rows:
                 raise ValueError(f"training_rows.{name}: leaves none of its {rows} rows to test.")
+        changed(self.protocol, self.robot_protocol)
+        changed(self.protocol, self.artificial.protocol)
         return self
+
+    def benchmark(self, name: str) -> dict[str, Any]:
+        """The settings of one row of Table 11.1, without those that do not bear on it."""
+        changes = self.robot_protocol if name in ROBOT_JOINTS else {}
+        return {
+            "n_train": self.training_rows[name],
+            "protocol": asdict(changed(self.protocol, changes)),
+            "first_input_as_target": name in WINES and self.wine_target == "fixed_acidity",
+        }
+
+    @property
+    def artificial_protocol(self) -> Protocol:
+        return changed(self.protocol, self.artificial.protocol)
 
     @property
     def selected(self) -> list[str]:

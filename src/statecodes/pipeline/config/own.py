@@ -1,15 +1,12 @@
-"""The entries of config.yaml for the user's own spaces, tables and logs.
+"""The entries of config.yaml for the user's own spaces, tables and logs."""
 
-Each is checked against its file here, because Snakemake deletes a job's old results before the job
-can fail.
-"""
+from pathlib import Path
+from typing import Annotated, Literal
 
-from typing import Annotated, Literal, Self
+from pydantic import Field
 
-from pydantic import Field, model_validator
-
-from statecodes.pipeline.cache import file_state, remembered
-from statecodes.pipeline.config.base import OneOrMore, Section, SourceFile
+from statecodes.pipeline.cache import remembered, source_state
+from statecodes.pipeline.config.base import OneOrMore, Section
 from statecodes.pipeline.config.reading import LogKeys, SpaceKeys, TableKeys
 from statecodes.pipeline.sources import locate
 
@@ -17,12 +14,11 @@ _FIT_SETTINGS = {"model", "start", "goals", "resolution", "paths", "level", "met
 
 
 class _OwnFile(Section):
-    file: SourceFile
+    file: Path
 
-    @model_validator(mode="after")
-    def _fits_its_file(self) -> Self:
-        remembered(self._check, repr(self), file_state(locate(self.file)))
-        return self
+    def check(self) -> None:
+        """Refuse an entry that does not fit its file."""
+        remembered(self._check, repr(self), source_state(locate(self.file)))
 
     def _check(self) -> None:
         raise NotImplementedError

@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from statecodes.errors import InputError
 from statecodes.papers.scenarios import build_scenario
-from statecodes.pipeline.cache import cache_path, file_state, is_kept
+from statecodes.pipeline.cache import cache_path, is_kept, source_state
 from statecodes.pipeline.config.base import SourceFile
 from statecodes.pipeline.config.reading import SpaceKeys
 from statecodes.pipeline.sources import locate
@@ -68,7 +68,7 @@ class Scenario(SpaceKeys):
         arguments, state = self.description(), None
         if "file" in arguments:
             arguments["file"] = locate(arguments["file"])
-            state = file_state(arguments["file"])
+            state = source_state(arguments["file"])
         kept = cache_path(".npz", name, arguments, state)
         with suppress(InputError):
             return Space.load(kept)

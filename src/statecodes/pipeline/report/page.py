@@ -14,7 +14,9 @@ from statecodes.papers.chapter import Chapter
 from statecodes.papers.verdict import Claim, Verdict
 from statecodes.pipeline.digest import installed_version
 from statecodes.pipeline.downloads import Download
-from statecodes.pipeline.provenance import Provenance
+from statecodes.pipeline.expected import changed_settings
+from statecodes.pipeline.processor import describe_processor
+from statecodes.pipeline.provenance import Provenance, commit
 from statecodes.pipeline.report import images
 
 
@@ -34,13 +36,18 @@ def render_report(
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     every_claim = {claim.claim: claim for group in claims for claim in group}
     counts = Counter(claim.verdict for claim in every_claim.values())
-    versions = {name: installed_version(name) for name in ("statecodes", "snakemake")}
+    versions = {name: installed_version(name) for name in ("statecodes", "snakemake", "llvmlite")}
     return environment.from_string(template).render(
         chapters=chapters,
         verdicts=list(zip(chapters, claims, strict=False)),
         claims=every_claim,
         counts=[(verdict, counts[verdict]) for verdict in get_args(Verdict) if counts[verdict]],
         departures=Counter(c.departure for c in every_claim.values() if c.verdict == "reproduced"),
+        earned=[name for name, claim in every_claim.items() if claim.is_earned],
+        null_passes=[name for name, claim in every_claim.items() if claim.control == "passes"],
+        commit=commit(),
+        processor=describe_processor(),
+        changed=changed_settings(config),
         pictures={
             name: exhibit.images[0]
             for chapter in chapters

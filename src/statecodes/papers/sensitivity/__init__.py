@@ -1,0 +1,1 @@
+"""How the verdicts change with the reading of the equations, the seed and the protocol."""

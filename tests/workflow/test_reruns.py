@@ -105,7 +105,7 @@ def test_plot_code_reruns_figures_and_the_report_only(project):
     for module in project.folder.glob("src/statecodes/plots/*.py"):
         project.append(module, "EDITED = True\n")
     plots = {script.stem for script in project.folder.glob("scripts/plot_*.py")}
-    plots -= {"plot_own_log"}  # this project has no log
+    plots -= {"plot_own_log", "plot_sensitivity"}  # These are not part of this run.
     assert rules_of(project.pending()) == {*plots, "plot_traces", "write_report"}
 
 

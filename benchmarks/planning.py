@@ -1,4 +1,4 @@
-"""Routes, policies, noisy logs and options, as Markdown tables.
+"""Routes and options, as Markdown tables.
 
     uv pip install --group benchmarks
     python benchmarks/planning.py [PART ...] [--data FOLDER]
@@ -19,20 +19,15 @@ import warnings
 from itertools import pairwise, permutations
 from pathlib import Path
 
-import gymnasium
 import igraph
-import mdpsolver
 import numpy as np
 import pandas as pd
-from families import classic_rooms, from_plan, rooms
-from markdown import header, row, run_parts, timed, timed_command
+from families import from_plan
+from markdown import header, row, run_parts, timed_command
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
-from sklearn.metrics import adjusted_rand_score
 
-from statecodes import GeCRP, NoRouteError, Planner, find_options, solve
-from statecodes.planning.policies.choices import Choices
-from statecodes.planning.policies.iteration import optimise
+from statecodes import GeCRP, Planner, find_options
 from statecodes.planning.routes.local_search import good_order
 from statecodes.planning.routes.tours import best_order
 from statecodes.plots.style import COLOURS, figure
@@ -59,100 +54,6 @@ while parents[route[-1]] >= 0:
 states = [space.states[state] for state in route[::-1]]
 draw_route(picture, space, None, states, goals=[goal], subgoals=[], ordered=False, title=file)
 """
-
-
-def slippery_grid(side, seed):
-    """Each action goes astray to either side a third of the time. One cell in 20 is a hole."""
-    n, rng = side * side, np.random.default_rng(seed)
-    ends = rng.random(n) < 0.05
-    ends[0], ends[-1] = False, True
-    state, action, slip = np.indices((n, 4, 3)).reshape(3, -1)
-    steps = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])[(action + slip - 1) % 4]
-    following = (np.column_stack(np.divmod(state, side)) + steps).clip(0, side - 1) @ (side, 1)
-    following = np.where(ends[state], state, following)
-    reward = (following == n - 1) * 1.0 * ~ends[state] - 0.001 * ~ends[state]
-    chance = np.full(len(state), 1 / 3)
-    return build_space(
-        range(n), state, following, probability=chance, action=action, actions=range(4),
-        reward=reward, terminated=ends[following],
-    )  # fmt: skip
-
-
-def peer_values(space, discount):
-    """Return mdpsolver's values, and the CPU seconds of its solving alone."""
-    table, n = space.outcomes, len(space)
-    shape = range(n + 1), range(len(space.actions))
-    rewards = np.zeros((n + 1, len(space.actions)))
-    np.add.at(rewards, (table.state, table.action), table.probability * table.reward)
-    chances = [[{} if state < n else {n: 1.0} for _ in shape[1]] for state in shape[0]]
-    following = np.where(table.terminated, n, table.next_state).tolist()
-    for s, a, t, p in zip(
-        table.state.tolist(),
-        table.action.tolist(),
-        following,
-        table.probability.tolist(),
-        strict=True,
-    ):
-        chances[s][a][t] = chances[s][a].get(t, 0) + p
-    model = mdpsolver.model()
-    model.mdp(
-        discount=discount,
-        rewards=rewards.tolist(),
-        tranMatProbs=[[list(each.values()) for each in state] for state in chances],
-        tranMatColumns=[[list(each) for each in state] for state in chances],
-    )
-    seconds = timed(model.solve, tolerance=1e-8, parallel=False)[1]
-    return np.array(model.getValueVector()[:n]), seconds
-
-
-def policies(given):
-    """Solve a slippery grid and Gymnasium's problems beside mdpsolver, and run the policies."""
-    solve(slippery_grid(5, 0))  # loads the compiled code
-    space = slippery_grid(317, given.seed)
-    policy, seconds = timed(solve, space)
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    values, peer = peer_values(space, 0.99)
-    header("States", "`solve`, CPU s", "Peak GB", "mdpsolver, CPU s", "Largest difference")
-    gap = np.abs(values - policy.values).max()
-    row(f"{len(space):,}", f"{seconds:.1f}", f"{memory:.2f}", f"{peer:.1f}", f"{gap:.0e}")
-
-    labels, clustering = timed(lambda: GeCRP().fit(space).labels_)
-    table = space.outcomes
-    choices = Choices.of(table, len(space), table.reward, 0.99 * ~table.terminated)
-    first, order = Choices.of(table, len(space), table.reward, ~table.terminated).approach(
-        choices.reward > 0
-    )
-    order = np.append(order, np.setdiff1d(np.arange(len(space)), order))
-    first = np.where(first < 0, choices.first[:-1], first)
-    nearest = np.full(labels.max() + 1, len(space))
-    np.minimum.at(nearest, labels[order], np.arange(len(order)))
-    by_cluster = order[np.argsort(nearest[labels[order]], kind="stable")]
-    header("Order of the sweeps", "Solving, CPU s", "Clustering, CPU s")
-    for name, states, extra in (
-        ("from the goal", order, 0),
-        ("cluster by cluster", by_cluster, clustering),
-    ):
-        spent = timed(optimise, choices, first.copy(), states, np.full(len(space), -0.1))[1]
-        row(name, f"{spent:.1f}", f"{extra:.1f}")
-
-    header("Environment", "Largest difference", "Value", "Mean discounted return, 2,000 episodes")
-    for name, settings in (
-        ("FrozenLake8x8", {}),
-        ("CliffWalking", {"is_slippery": True}),
-        ("Taxi", {}),
-    ):
-        version = max(key for key in gymnasium.registry if key.startswith(f"{name}-v"))
-        env = gymnasium.make(version, **settings).unwrapped
-        policy, returns = solve(env), []
-        for episode in range(2000):
-            state, total, weight, done = env.reset(seed=given.seed + episode)[0], 0.0, 1.0, False
-            while not done and weight > 1e-6:
-                state, reward, done, *_ = env.step(policy.actions[state])
-                total, weight = total + weight * reward, weight * 0.99
-            returns.append(total)
-        gap = np.abs(peer_values(load_space(env), 0.99)[0] - policy.values).max()
-        mean = f"{np.mean(returns):.3f} ± {np.std(returns) / 2000**0.5:.3f}"
-        row(version, f"{gap:.0e}", f"{env.initial_state_distrib @ policy.values:.3f}", mean)
 
 
 def roads(given):
@@ -263,48 +164,6 @@ def terrain(given):
         row(share, f"{np.mean(ratios):.3f} ({max(ratios):.2f})")
 
 
-def noise(given):
-    """Log 100,000 random steps, misrecord some states, and cluster and plan with the defaults."""
-    header(
-        "Map",
-        "Misrecorded",
-        "Median ARI (lowest)",
-        "Routes with an impossible move",
-        "Pairs without a route",
-    )
-    for name, make in (
-        ("Four-rooms", classic_rooms),
-        ("16 rooms", lambda seed: rooms(4, 4, (3, 9), seed)),
-    ):
-        for share in (0, 0.005, 0.02):
-            scores, impossible = [], []
-            for seed in range(given.seed, given.seed + 5):
-                rng, (moves, truth) = np.random.default_rng(seed), make(seed)
-                neighbours, walk = moves.tolil().rows, [0]
-                for action in rng.integers(4, size=100_000).tolist():
-                    walk.append([*neighbours[walk[-1]], *[walk[-1]] * 4][action])
-                wrong = rng.integers(len(truth), size=len(walk))
-                seen, walk = np.unique(
-                    np.where(rng.random(len(walk)) < share, wrong, walk), return_inverse=True
-                )
-                space = build_space(
-                    seen.tolist(), walk[:-1], walk[1:], count=np.ones(len(walk) - 1)
-                )
-                labels, scored = GeCRP().fit(space).labels_, truth[seen] >= 0
-                scores.append(adjusted_rand_score(truth[seen][scored], labels[scored]))
-                planner = Planner(space, labels)
-                for _ in range(200):
-                    try:
-                        route = planner.two_level(
-                            *rng.choice(seen, 2, replace=False).tolist()
-                        ).states
-                        impossible.append(not moves[route[:-1], route[1:]].all())
-                    except NoRouteError:
-                        impossible.append(np.nan)
-            routes = f"{np.nanmean(impossible):.1%}", f"{np.isnan(impossible).mean():.1%}"
-            row(name, f"{share:.1%}", f"{np.median(scores):.2f} ({min(scores):.2f})", *routes)
-
-
 def options(given):
     """Run the tutorial's learner with every state the goal in turn, with and without options."""
     names = {}
@@ -346,4 +205,4 @@ def learning_curves(learn, graph, seed):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    run_parts(__doc__, policies, roads, orders, queries, terrain, noise, options)
+    run_parts(__doc__, roads, orders, queries, terrain, options)

@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from statecodes.spaces.building import build_space
 
@@ -66,3 +67,20 @@ def value_iteration(table, discount):
     while np.abs(values - before).max() > 1e-12:
         values, before = (rewards + discount * matrices @ values).max(axis=0), values
     return values
+
+
+def logged(rng, table, n_episodes, limit=100):
+    """Return a log of random actions from state 0."""
+    rows = []
+    for episode in range(n_episodes):
+        state = 0
+        for _ in range(limit):
+            action = int(rng.integers(len(table[state])))
+            chances = np.cumsum([outcome[0] for outcome in table[state][action]])
+            _, *outcome = table[state][action][np.searchsorted(chances[:-1], rng.random())]
+            rows.append((episode, state, action, *outcome))
+            state = outcome[0]
+            if outcome[2]:
+                break
+    names = "episode", "state", "action", "next_state", "reward", "terminated"
+    return pd.DataFrame(rows, columns=names)

@@ -69,6 +69,23 @@ def test_a_space_of_version_3_keeps_its_place_in_the_world():
     assert space.state_at(-0.3, 2.4) == "0,2"
 
 
+def test_a_space_of_version_3_keeps_the_counts_of_its_log():
+    space = Space.load(FOLDER.with_name("stored_version_3") / "logged_space.npz")
+    assert solve(space).action_counts[0].tolist() == [100, 20]
+    assert (space.tries.first.sum(), space.tries.reward.min()) == (120, -3)
+
+
+def test_a_policy_and_its_summary_of_version_2_keep_their_estimate():
+    policy = load(SECOND / "policy.npz")
+    summary = load_json(SECOND / "logged_solve_summary.json", "solve summary", 2)
+    assert (policy("home"), policy.value("home"), policy.counts[0]) == (
+        "walk",
+        pytest.approx(9),
+        20,
+    )
+    assert policy.estimate["logger"] == summary["estimate"]["logger"] == pytest.approx(-5 / 6)
+
+
 def test_options_open_whole():
     option = OptionSet.load(FOLDER / "options.json")[0]
     assert (option.source, option.target, option.ending) == ("west", "east", {(0, 2)})

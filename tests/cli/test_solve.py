@@ -33,6 +33,26 @@ def test_a_goal_that_cannot_be_reached_is_named(solve, tmp_path):
     assert json.loads((tmp_path / "out/summary.json").read_text())["read"]["states"] == 4
 
 
+def test_a_route_is_valued_at_its_cost(solve):
+    output = solve("--goal", "shop", "--start", "home")[1]
+    assert "a goal is reached with a chance of 1, at an expected cost of 2." in output
+    assert "chance of 0.8," in solve("--goal", "shop", "--start", "home", "--discount", "0.5")[1]
+
+
+def test_a_log_is_compared_with_its_logger(solve, tmp_path):
+    trip = "home,dash,shop,10,true\n" * 4 + "home,dash,ditch,-50,true\n"
+    trip += "home,walk,road,-1,false\nroad,walk,shop,10,true\n"
+    (tmp_path / "risk.csv").write_text("state,action,next_state,reward,terminated\n" + trip * 100)
+    output = solve("--discount", "1")[1]
+    assert "From the start home, the value is 9 (90% interval" in output
+    assert "the logger's is -0.1667" in output
+    assert "A gain over the logger is shown" in output
+    home = pd.read_csv("out/policy.csv", index_col="state").loc["home"]
+    assert home[["action", "count", "count_dash"]].tolist() == ["walk", 100, 500]
+    assert json.loads((tmp_path / "out/summary.json").read_text())["estimate"]["episodes"] == 600
+    assert "the chance of a goal is 1 (90%" in solve("--goal", "shop")[1]
+
+
 def test_plan_warns_of_an_uncertain_route_and_lists_its_actions(solve, cli):
     output = cli("plan", "risk.csv", "--start", "home", "--goal", "shop", "--out", "trip")[1]
     assert "chance of only 0.8. `solve`" in output

@@ -77,3 +77,28 @@ def test_a_least_count_can_be_stated():
     space = build_space("abc", [0, 1, 2], [1, 2, 0], count=[9, 2, 3], min_count=3)
     assert kept(space) == {(0, 1), (2, 0)}
     assert "Dropped 1 of 3 moves" in space.notes[0]
+
+
+@pytest.mark.parametrize("carried", ["reward", "cost", "terminated"])
+def test_an_outcome_that_carries_something_is_kept_though_its_move_is_not(carried):
+    rng = np.random.default_rng(0)
+    far = rng.integers(104, size=(2, 60))
+    origin, target = np.hstack([np.repeat(ROOMS.moves().T, 200, axis=1), far])
+    rare = np.arange(len(origin)) >= len(origin) - 60
+    details = {"count": np.ones(len(rare)), "action": 0 * origin, "actions": "a", carried: rare}
+    space = build_space(range(104), origin, target, **details)
+    assert kept(space) == REAL
+    assert space.tries.count.sum() == len(origin)
+
+
+def test_misrecorded_states_are_mended_for_policies():
+    rng = np.random.default_rng(0)
+    states = walk(rng)
+    steps = np.unique(np.diff(ROOMS.cells[states], axis=0), axis=0, return_inverse=True)[1]
+    details = {"action": steps.ravel(), "actions": range(4), "reward": -np.ones(len(steps))}
+    space = logged(misrecorded(rng, states, 0.02), **details)
+    table, tries = space.outcomes, space.tries
+    is_false = ROOMS.find_moves(table.state, table.next_state) < 0
+    assert kept(space) == REAL
+    assert tries.count.sum() == len(steps)
+    assert tries.count @ is_false[tries.outcome] < 0.006 * len(steps)  # 0.04 before

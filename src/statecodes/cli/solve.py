@@ -8,6 +8,11 @@ from typer import Option
 
 from statecodes.cli import space_options as options
 
+_DISCOUNT = (
+    "Above 0 and at most 1. Left out, it is 0.99 for rewards. For goals it is 1, the safest, and a "
+    "lower one trades safety for speed."
+)
+
 
 @options.reads_space
 def solve(
@@ -15,7 +20,7 @@ def solve(
     out: Annotated[Path, Option(metavar="DIR", help="The folder for policy.csv and policy.png.")],
     start: options.Start = None,
     goal: options.Goals = None,
-    discount: Annotated[float, Option(metavar="D", help="Above 0 and at most 1.")] = 0.99,
+    discount: Annotated[float | None, Option(metavar="D", help=_DISCOUNT)] = None,
     force: options.Force = False,
     *,
     reading: dict[str, Any],

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
+from matplotlib.colors import FuncNorm, ListedColormap, Normalize
 
 from statecodes.planning.policies import Policy
 from statecodes.plots import spaces
@@ -14,21 +14,29 @@ from statecodes.spaces.space import Space
 
 _HOLE_STYLE: dict[str, Any] = {"marker": "o", "facecolor": "black", "edgecolor": "white"}
 _ARROWS_ACROSS = 60
+_SHADES = colormaps["viridis"](np.linspace(0.25, 1, 256))  # Darker ones would pass for walls.
 
 
-def draw_policy(axes: Axes, space: Space, policy: Policy) -> list[Any]:
+def draw_policy(axes: Axes, space: Space, policy: Policy, chances: bool = False) -> list[Any]:
     """Draw the policy with its colour bar, and return the entries for a legend."""
     is_goal = np.zeros(len(space), dtype=bool)
     is_goal[[space.index(goal) for goal in policy.goals]] = True
     is_hole = space.terminal & ~is_goal
     is_stuck = np.array([action is None for action in policy.actions]) & ~is_goal & ~is_hole
-    shaded = np.isfinite(policy.values) & ~is_hole & ~is_stuck
-    values = policy.values[shaded] if shaded.any() else np.zeros(1)
-    scale = ScalarMappable(Normalize(values.min(), values.max()), colormaps["viridis"])
-    colours = np.where(shaded[:, None], scale.to_rgba(np.where(shaded, policy.values, 0)), 1)
+    values, label, shades = policy.values, "value", _SHADES
+    if chances:
+        values, label = policy.chances, "chance of a goal"
+    elif policy.objective == "goals":
+        values, label, shades = policy.costs, "expected cost to a goal", _SHADES[::-1]
+    shaded = np.isfinite(values) & ~is_hole & ~is_stuck
+    norm, ticks = _spread(values[shaded] if shaded.any() else np.zeros(1))
+    scale = ScalarMappable(norm, ListedColormap(shades))
+    colours = np.where(shaded[:, None], scale.to_rgba(np.where(shaded, values, 0)), 1)
     points, step, unit = spaces.draw_states(axes, space, np.zeros(len(space), int), colours)
-    label = "value" if policy.objective == "reward" else "value (minus the discounted cost)"
-    axes.figure.colorbar(scale, ax=axes, shrink=0.6, aspect=25, label=label)
+    bar = axes.figure.colorbar(scale, ax=axes, shrink=0.6, aspect=25, label=label)
+    if ticks is not None:
+        bar.set_ticks(ticks.tolist(), labels=_distinct_labels(ticks))
+        bar.minorticks_off()
 
     heading = _headings(space, policy, points)
     shown = np.flatnonzero(heading.any(axis=1) & ~is_hole & ~is_goal)
@@ -61,6 +69,23 @@ def draw_policy(axes: Axes, space: Space, policy: Policy) -> list[Any]:
         axes.scatter([], [], s=70, lw=0.7, label=name, **style) for on, name, style in marks if on
     ]
     return [*key, *spaces.wall_key(space)]
+
+
+def _spread(values: np.ndarray) -> tuple[Normalize, np.ndarray | None]:
+    """Return an even scale or, if most states would share a shade, one by rank with its ticks."""
+    ticks = np.quantile(values, np.linspace(0, 1, 7), method="nearest")
+    is_even = ticks[5] - ticks[1] >= 0.2 * np.ptp(ticks)
+    ticks = ticks[np.append(True, np.diff(ticks) > 1e-9 * np.abs(ticks[1:]))]
+    if is_even or len(ticks) < 4:
+        return Normalize(values.min(), values.max()), None
+    ranks = np.linspace(0, 1, len(ticks))
+    ways = (lambda x: np.interp(x, ticks, ranks)), (lambda y: np.interp(y, ranks, ticks))
+    return FuncNorm(ways, ticks[0], ticks[-1]), ticks
+
+
+def _distinct_labels(ticks: np.ndarray) -> list[str]:
+    tried = ([f"{tick:.{digits}g}" for tick in ticks] for digits in range(4, 18))
+    return next(labels for labels in tried if len(set(labels)) == len(labels))
 
 
 def _headings(space: Space, policy: Policy, points: np.ndarray) -> np.ndarray:

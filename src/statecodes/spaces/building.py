@@ -9,9 +9,11 @@ from numpy.typing import ArrayLike
 
 from statecodes.checks import check_count
 from statecodes.errors import InputError
-from statecodes.spaces.noise import trusted_moves
+from statecodes.notes import Note
+from statecodes.spaces.noise import believed_steps, trusted_moves
 from statecodes.spaces.outcomes import Outcomes, merge_outcomes
 from statecodes.spaces.space import Space, check_moves, check_size, state_name
+from statecodes.spaces.tries import Tries, count_tries
 
 ONLY_ACTION = "go on"  # of a Markov chain with rewards, which leaves nothing to choose
 
@@ -29,6 +31,7 @@ class _Rows:
     action: np.ndarray | None
     reward: np.ndarray | None
     terminated: np.ndarray | None
+    episode: np.ndarray | None = None
 
     def select(self, rows: np.ndarray) -> "_Rows":
         if rows.dtype == bool and rows.all():
@@ -51,6 +54,7 @@ def build_space(
     actions: Sequence[Any] = (),
     reward: ArrayLike | None = None,
     terminated: ArrayLike | None = None,
+    episode: ArrayLike | None = None,
     two_way: bool = False,
     min_count: int | None = None,
     unweighted: bool = False,
@@ -71,6 +75,7 @@ def build_space(
     cost : at least 0. Repeats of a counted row have their mean cost, and other repeats the least.
     action, actions : each row's index into the list of the actions' labels.
     reward, terminated : as in Gymnasium.
+    episode : of each row of a log.
     two_way : whether every move can also be made backwards.
     min_count : drop the moves that were counted less often. None chooses from the data.
     unweighted : make all moves alike in weight and cost, and drop none unless `min_count` asks.
@@ -94,6 +99,7 @@ def build_space(
         None if action is None else _indices(action, len(actions), "action", place),
         _numbers(reward, "reward", place, -_LARGEST, _LARGEST),
         None if terminated is None else np.asarray(terminated, dtype=bool),
+        None if episode is None else np.asarray(episode),
     )
     if rows.weight is not None:
         if not counted and not unweighted:
@@ -103,13 +109,18 @@ def build_space(
         check_count("min_count", min_count)
         if min_count > 1 and not counted:
             raise InputError(f"{name}: has no counts, so a least count cannot be applied.")
+    believed = None
     if counted and min_count != 1 and not (unweighted and min_count is None):
-        rows, dropped = _without_rare_moves(rows, len(states), min_count, two_way, facts)
+        trusted, dropped = _trusted_rows(rows, len(states), min_count, two_way, facts)
         said += dropped
+        if dropped and min_count is None and rows.action is not None:
+            believed, note = _believed_rows(rows, trusted)
+            said += note
+        rows = rows.select(trusted)
 
     if rows.action is None and rows.reward is not None and weight is not None and not counted:
         rows, actions = replace(rows, action=np.zeros_like(rows.origin)), [ONLY_ACTION]
-    outcomes = _outcomes(rows, len(states), two_way)
+    outcomes, tries = _outcomes(believed or rows, len(states), two_way, counted)
     if rows.action is not None and not counted:
         assert outcomes is not None
         rows = _mean_over_actions(outcomes, len(states))
@@ -132,6 +143,7 @@ def build_space(
         costs=None if moves.cost is None or (moves.cost == 1).all() else moves.cost,
         ending=moves.terminated if np.any(moves.terminated) else None,  # type: ignore[arg-type]
         outcomes=outcomes,
+        tries=tries,
         actions=tuple(actions) if rows.action is not None else (),
         notes=tuple(said),
         facts=facts,
@@ -191,10 +203,10 @@ def _check_sums(
     ]
 
 
-def _without_rare_moves(
+def _trusted_rows(
     rows: _Rows, n_states: int, min_count: int | None, two_way: bool, facts: dict[str, Any]
-) -> tuple[_Rows, list[str]]:
-    """Return the rows of the moves that are trusted and a note on the rest, and add to `facts`."""
+) -> tuple[np.ndarray, list[str]]:
+    """Return which rows' moves are trusted and a note on the rest, and add to `facts`."""
     keys = rows.keys(n_states)
     if two_way and min_count is not None:
         keys = np.minimum(keys, rows.target * n_states + rows.origin)
@@ -206,7 +218,7 @@ def _without_rare_moves(
     else:
         keep = (count >= min_count) | (origin == target)
     if keep.all():
-        return rows, []
+        return keep[row_moves], []
     moving = origin != target
     dropped, share = int((~keep).sum()), count[~keep].sum() / count.sum()
     alone = len(
@@ -223,26 +235,45 @@ def _without_rare_moves(
         note += f" That leaves {alone:,} of the states without any move."
     if min_count is None:
         note += " --min-count N sets the least count, and 1 keeps every move."
-    return rows.select(keep[row_moves]), [note]
+    return keep[row_moves], [note]
 
 
-def _outcomes(rows: _Rows, n_states: int, two_way: bool) -> Outcomes | None:
+def _believed_rows(rows: _Rows, trusted: np.ndarray) -> tuple[_Rows, list[str]]:
+    """Return the rows that count as the outcomes of actions, and a note on the doubtful ones."""
+    mended, keep, n_mended = believed_steps(_as_outcomes(rows), trusted)
+    rows = replace(rows, origin=mended.state, target=mended.next_state).select(keep)
+    notes: list[str] = []
+    if n_mended:
+        said = f"For policies, {n_mended:,} misrecorded states were mended from the steps around."
+        notes.append(Note("mended_states", said))
+    if n_kept := int((keep & ~trusted).sum()) - 2 * n_mended:
+        said = f"Policies still count {n_kept:,} rows of the dropped moves, as rare outcomes."
+        notes.append(Note("rare_outcomes", said))
+    return rows, notes
+
+
+def _outcomes(
+    rows: _Rows, n_states: int, two_way: bool, counted: bool
+) -> tuple[Outcomes | None, Tries | None]:
     if rows.action is None and rows.reward is None:
-        return None
+        return None, None
     if rows.action is None and two_way:
-        rows = _with_ways_back(
-            rows, ~np.isin(rows.target * n_states + rows.origin, rows.keys(n_states))
-        )
-    return merge_outcomes(
-        Outcomes(
-            rows.origin,
-            rows.target if rows.action is None else rows.action,
-            rows.target,
-            np.ones(len(rows.origin)) if rows.weight is None else rows.weight,
-            np.zeros(len(rows.origin), bool) if rows.terminated is None else rows.terminated,
-            rows.reward,
-            rows.cost,
-        )
+        lacking = ~np.isin(rows.target * n_states + rows.origin, rows.keys(n_states))
+        rows, counted = _with_ways_back(rows, lacking), False
+    each = _as_outcomes(rows)
+    table = merge_outcomes(each)
+    return table, count_tries(table, each, rows.episode) if counted else None
+
+
+def _as_outcomes(rows: _Rows) -> Outcomes:
+    return Outcomes(
+        rows.origin,
+        rows.target if rows.action is None else rows.action,
+        rows.target,
+        np.ones(len(rows.origin)) if rows.weight is None else rows.weight,
+        np.zeros(len(rows.origin), bool) if rows.terminated is None else rows.terminated,
+        rows.reward,
+        rows.cost,
     )
 
 
@@ -269,7 +300,7 @@ def _with_ways_back(rows: _Rows, chosen: np.ndarray) -> _Rows:
 def _moves(rows: _Rows, n_states: int, counted: bool, two_way: bool) -> _Rows:
     """Return one row a move, in order. A move ends the episode if all its rows do."""
     keys = rows.keys(n_states)
-    moves = replace(rows, action=None, reward=None)
+    moves = replace(rows, action=None, reward=None, episode=None)
     if (np.diff(keys) <= 0).any():
         order = np.argsort(keys, kind="stable")
         rows = moves.select(order)

@@ -2,7 +2,8 @@
 
 Everything about a move stands on its edge, so the graph can be cut or relabelled in between. Where
 the two ways of an undirected edge differ, `each_way` holds both: first the way from the state with
-the lower `number`.
+the lower `number`. An outcome that is no move stands on its state, and one that is too rare to be a
+move names the `number` of the state that it leads `to`.
 """
 
 from collections.abc import Hashable, Iterator
@@ -19,6 +20,7 @@ from statecodes.spaces.building import build_space
 from statecodes.spaces.frame import Frame
 from statecodes.spaces.outcomes import Outcomes, merge_outcomes
 from statecodes.spaces.space import DOOR, Space, check_moves, check_size, state_name
+from statecodes.spaces.tries import Tries
 
 Attributes = dict[str, Any]
 Edge = tuple[int, int, Attributes]
@@ -59,6 +61,10 @@ def space_to_graph(space: Space) -> nx.Graph:
             action = outcome.pop("action")
             if space.actions:
                 outcome["action"] = space.actions[action]
+            if space.tries is not None:
+                outcome["row"] = row
+            if move < 0 and (following := int(table.next_state[row])) != state:
+                outcome["to"] = nodes[following]["number"] = following
             holder = nodes[state] if move < 0 else edges[move]
             holder.setdefault("outcomes", []).append(outcome)
     pairs = list(zip(space.origins.tolist(), space.indices.tolist(), edges, strict=True))
@@ -84,6 +90,8 @@ def space_to_graph(space: Space) -> nx.Graph:
         graph.graph["frame"] = space.frame
     if space.notes or space.facts or space.outcomes is not None or any(edges):
         graph.graph[_OWN] = {"actions": space.actions, "notes": space.notes, "facts": space.facts}
+    if space.tries is not None:
+        graph.graph[_OWN]["tries"] = {k: v.tolist() for k, v in space.tries.arrays().items()}
     graph.add_nodes_from(zip(space.states, nodes, strict=True))
     graph.add_edges_from((space.states[i], space.states[j], edge) for i, j, edge in pairs)
     return graph
@@ -195,7 +203,7 @@ def graph_to_space(
     )
     if shares:
         space = replace(space, counted=False)
-    return _with_outcomes(space, graph, edges, own["actions"]) if own else space
+    return _with_outcomes(space, graph, edges, own) if own else space
 
 
 def _left_out(keys: set[Any]) -> list[Note]:
@@ -265,14 +273,21 @@ def _number(value: Any) -> float:
         return np.nan
 
 
-def _with_outcomes(space: Space, graph: nx.Graph, edges: list[Edge], actions: Any) -> Space:
+def _with_outcomes(space: Space, graph: nx.Graph, edges: list[Edge], own: Attributes) -> Space:
     """Gather the outcomes that `space_to_graph` spread over edges and nodes."""
     holders = [*edges, *((i, i, node) for i, node in enumerate(graph.nodes.values()))]
-    found = [(i, j, row) for i, j, holder in holders for row in holder.get("outcomes", ())]
+    numbered = {node.get("number"): i for i, node in enumerate(graph.nodes.values())}
+    found = [
+        (i, numbered[row["to"]] if "to" in row else j, row)
+        for i, j, holder in holders
+        for row in holder.get("outcomes", ())
+        if "to" not in row or row["to"] in numbered
+    ]
     if not found:
         return space
     state, following = np.array([ends for *ends, _ in found]).T
-    columns = {key: [row[key] for *_, row in found] for key in found[0][2]}
+    columns = {key: [row[key] for *_, row in found] for key in found[0][2] if key != "to"}
+    actions, old_rows = own["actions"], columns.pop("row", None)
     number = {action: index for index, action in enumerate(actions)}
     action = np.array([number[label] for label in columns.pop("action")]) if actions else following
     table = Outcomes(state, action, following, **{k: np.array(v) for k, v in columns.items()})
@@ -289,8 +304,15 @@ def _with_outcomes(space: Space, graph: nx.Graph, edges: list[Edge], actions: An
         )
         table = replace(table, cost=np.where(changed, space.costs[move], old))
     kept = (state == following) | (space.find_moves(state, following) >= 0)
+    kept |= np.array(["to" in row for *_, row in found])
     table = Outcomes(**{key: array[kept] for key, array in table.arrays().items()})
-    return replace(space, outcomes=merge_outcomes(table), actions=tuple(actions))
+    merged, tries = merge_outcomes(table), None
+    if old_rows is not None and "tries" in own and kept.any():
+        tries = Tries(**{key: np.array(column) for key, column in own["tries"].items()})
+        new_rows = np.full(max(tries.outcome.max(), *old_rows) + 1, -1)
+        new_rows[np.array(old_rows)[kept]] = merged.find(table)
+        tries = tries.renumbered(new_rows)
+    return replace(space, outcomes=merged, tries=tries, actions=tuple(actions))
 
 
 def _details(graph: nx.Graph, index: dict[Hashable, int]) -> Attributes:

@@ -5,8 +5,12 @@ are rare, are scattered over all pairs of states, and in a log come in twos that
 they began. A rarely used door is rare too, but the walker stays on its far side.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
+
+from statecodes.spaces.outcomes import Outcomes, merge_outcomes
 
 _RARE = 0.15  # of the count of a usual move at either end
 _FALSE_ALARMS = 0.02  # the expected number of false moves that pass for real by their count
@@ -30,6 +34,67 @@ def trusted_moves(
             n_states, origin[moving], target[moving], count[moving], steps
         ).trusted()
     return keep
+
+
+def believed_steps(rows: Outcomes, trusted: np.ndarray) -> tuple[Outcomes, np.ndarray, int]:
+    """Return the rows with their blips mended, which of them to keep, and how many were mended.
+
+    A rare move may be an action's rare disaster. So it is left out of the outcomes only if it
+    carries no reward, cost or ending, and the log does not show the walker before and after it.
+    """
+    linked = ~rows.terminated[:-1] & (rows.next_state[:-1] == rows.state[1:])
+    linked &= (rows.probability == 1).all() and linked.mean() > 0.5
+    blips = np.flatnonzero(linked & ~trusted[:-1] & ~trusted[1:])
+    blips = blips[~np.isin(blips - 1, blips) & ~np.isin(blips + 1, blips)]
+    blips, between = _explained(rows, trusted, blips)
+    state, following, keep = rows.state.copy(), rows.next_state.copy(), trusted.copy()
+    following[blips] = state[blips + 1] = between
+    keep[blips] = keep[blips + 1] = True
+    keep |= np.append(False, linked & trusted[:-1]) & np.append(linked & trusted[1:], False)
+    for carried in (rows.reward, rows.cost, rows.terminated):
+        keep |= False if carried is None else carried != 0
+    return replace(rows, state=state, next_state=following), keep, len(blips)
+
+
+def _explained(
+    rows: Outcomes, trusted: np.ndarray, blips: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the blips that one other state between their steps makes usual, and those states."""
+    if not len(blips):
+        return blips, blips
+    usual = Outcomes(**{key: array[trusted] for key, array in rows.arrays().items()})
+    table = merge_outcomes(usual)
+    n_states = max(rows.state.max(), rows.next_state.max()) + 1
+    n_actions = rows.action.max() + 1
+
+    def options(known: str, sought: str, steps: np.ndarray) -> csr_array:
+        """For each step, one more than the usual outcome that each `sought` state would make it."""
+        keys = [
+            (getattr(each, known) * n_actions + each.action) * 2 + each.terminated
+            for each in (table, rows)
+        ]
+        number = np.unique(np.append(keys[0], keys[1][steps]), return_inverse=True)[1]
+        places = number[: len(table)], getattr(table, sought)
+        shape = number.max() + 1, n_states
+        return csr_array((np.arange(1, len(table) + 1), places), shape)[number[len(table) :]]
+
+    into, out = options("state", "next_state", blips), options("next_state", "state", blips + 1)
+    both = into.multiply(out > 0).tocoo()
+    if not both.nnz:
+        return blips[:0], blips[:0]
+    blip, between = both.coords
+    pair = both.data - 1, out[blip, between] - 1
+    chance, merged_into = table.probability[pair[0]] * table.probability[pair[1]], table.find(usual)
+    for key in rows.arrays().keys() & {"reward", "cost"}:
+        low, high = getattr(table, key).copy(), getattr(table, key).copy()
+        np.minimum.at(low, merged_into, getattr(usual, key))
+        np.maximum.at(high, merged_into, getattr(usual, key))
+        for step, outcome in enumerate(pair):
+            amount = getattr(rows, key)[blips[blip] + step]
+            chance *= (low[outcome] <= amount) & (amount <= high[outcome])
+    order = np.argsort(-chance, kind="stable")[: np.count_nonzero(chance)]
+    best = order[np.unique(blip[order], return_index=True)[1]]
+    return blips[blip[best]], between[best]
 
 
 class _Moves:

@@ -39,6 +39,16 @@ class Outcomes:
         """The number of each row's choice."""
         return np.repeat(np.arange(len(self.choice_rows) - 1), np.diff(self.choice_rows))
 
+    def find(self, rows: Outcomes) -> np.ndarray:
+        """Return the row of this merged table into which each of `rows` was merged."""
+        n_actions, n_results = self.action.max() + 1, 2 * self.next_state.max() + 2
+        choices = (self.state * n_actions + self.action)[self.choice_rows[:-1]]
+        choice = np.searchsorted(choices, rows.state * n_actions + rows.action)
+        return np.searchsorted(
+            self.choice * n_results + 2 * self.next_state + self.terminated,
+            choice * n_results + 2 * rows.next_state + rows.terminated,
+        )
+
     def arrays(self) -> dict[str, np.ndarray]:
         found = {field.name: getattr(self, field.name) for field in fields(self)}
         return {key: array for key, array in found.items() if array is not None}

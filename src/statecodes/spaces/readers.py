@@ -70,7 +70,8 @@ def read_space(
     options = dict(locals())
     space, original = _read(options.pop("source"), **options)
     warn_of_notes(space, source)
-    graph = replace(space, facts={}).to_graph()
+    kept = {key: space.facts[key] for key in space.facts.keys() & {"time_limit"}}
+    graph = replace(space, facts=kept).to_graph()
     if original is not None:
         own = graph.graph.get("statecodes")
         graph.graph.update({**original.graph, "name": space.name, "statecodes": own})
@@ -125,7 +126,7 @@ def _read(source: Any, **options: Any) -> tuple[Space, Any]:
     else:
         space, original = object_space(source, Request(_name(source), columns=columns, **options))
     if options.get("unweighted"):
-        plain: dict[str, Any] = dict.fromkeys(["weights", "costs", "ending", "outcomes"])
+        plain: dict[str, Any] = dict.fromkeys(["weights", "costs", "ending", "outcomes", "tries"])
         space = replace(space, counted=False, actions=(), **plain)
     return space, original
 

@@ -15,6 +15,7 @@ from statecodes.base import Arrays, Packed, Stored
 from statecodes.errors import InputError, suggestion
 from statecodes.spaces.frame import Frame
 from statecodes.spaces.outcomes import Outcomes
+from statecodes.spaces.tries import Tries
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -28,7 +29,7 @@ DOOR = -1  # the `room` of a cell between two rooms
 
 _ARRAYS = ("indptr", "indices", "positions", "cells", "rooms", "weights", "costs", "ending")
 _FACTS = ("directed", "name", "shape", "start", "goals", "counted", "notes", "facts", "frame")
-_OUTCOME = "outcome_"
+_TABLES = {"outcomes": ("outcome_", Outcomes), "tries": ("tries_", Tries)}
 _MOST_SUGGESTIONS = 50_000  # a search of more names for a near one takes seconds
 _CELL = re.compile(r"[(\[]?\s*(-?\d{1,9})\s*,\s*(-?\d{1,9})\s*[)\]]?")
 
@@ -98,6 +99,7 @@ class Space(Stored):
     costs: np.ndarray | None = None  # None if every move costs 1
     ending: np.ndarray | None = None  # whether a move always ends the episode; None if none does
     outcomes: Outcomes | None = None  # None without actions or rewards
+    tries: Tries | None = None  # the counts behind the outcomes, if they were counted
     actions: tuple[Any, ...] = ()  # the actions' labels
     notes: tuple[str, ...] = ()  # what was dropped or assumed, in sentences for the user
     facts: dict[str, Any] = field(default_factory=dict)  # how it was read, fit for JSON
@@ -230,8 +232,9 @@ class Space(Stored):
 
     def to_arrays(self) -> Packed:
         arrays = {key: getattr(self, key) for key in _ARRAYS if getattr(self, key) is not None}
-        if self.outcomes is not None:
-            arrays |= {_OUTCOME + key: array for key, array in self.outcomes.arrays().items()}
+        for name, (prefix, _) in _TABLES.items():
+            if (table := getattr(self, name)) is not None:
+                arrays |= {prefix + key: array for key, array in table.arrays().items()}
         facts = {key: getattr(self, key) for key in _FACTS}
         facts["states"] = [label_to_json(state) for state in self.states]
         facts["actions"] = label_to_json(self.actions)
@@ -245,9 +248,9 @@ class Space(Stored):
         facts["frame"] = Frame(*facts["frame"]) if facts.get("frame") else None  # from version 3
         for key in ("goals", "actions", "notes"):  # version 1 has only the goals
             facts[key] = label_from_json(facts.get(key, []))
-        if stored := [key for key in arrays if key.startswith(_OUTCOME)]:
-            columns = {key.removeprefix(_OUTCOME): arrays.pop(key) for key in stored}
-            facts["outcomes"] = Outcomes(**columns)
+        for name, (prefix, table) in _TABLES.items():
+            if stored := [key for key in arrays if key.startswith(prefix)]:
+                facts[name] = table(**{key.removeprefix(prefix): arrays.pop(key) for key in stored})
         facts.update(arrays)
         return cls(**facts)
 

@@ -62,38 +62,95 @@ def for_goal(table, reward):
     }
 
 
+def chances_and_costs(table, actions):
+    """Return the chance of reaching state 0, and the mean cost of the episodes that do."""
+    arriving = for_goal(table, lambda hit, _: hit)
+    chance = policy_values(arriving, actions, 1 - 1e-13)
+    paid = np.zeros(len(table))
+    for state, action in enumerate(actions):
+        for p, following, cost, ends in table[state].get(action, ()) if state else ():
+            paid[state] += p * cost * (1 if following == 0 else chance[following] * (not ends))
+    total = np.linalg.solve(np.eye(len(table)) - (1 - 1e-13) * chain(arriving, actions)[0], paid)
+    return chance[1:], np.where(chance > 1e-9, total / chance.clip(1e-9), np.inf)[1:]
+
+
 @settings(max_examples=100)
 @given(generators)
-def test_without_a_discount_a_goal_is_made_certain_first_and_cheap_second(rng):
+def test_by_default_a_goal_is_made_likely_first_and_cheap_second(rng):
     table = random_table(rng, rng.integers(2, 6), [0, 1, 2, 7], rng.choice([0, 0.1]))
-    arriving, paying = for_goal(table, lambda hit, _: hit), for_goal(table, lambda _, cost: -cost)
-    chances, totals = (
-        np.array([policy_values(version, each, 1 - 1e-12) for each in every_policy(table)])
-        for version in (arriving, paying)
-    )
-    policy = solve(table_space(table, "cost"), [0], 1)
-    assert policy.chances[1:] == pytest.approx(chances.max(axis=0)[1:], abs=1e-6)
-    best = np.where(chances > 1 - 1e-7, totals, -np.inf).max(axis=0)
-    assert policy.values[1:] == pytest.approx(best[1:], rel=1e-6)
-    sure = np.isfinite(policy.values)
-    assert policy.costs[sure] == pytest.approx(-policy.values[sure])
+    chances, costs = np.array(
+        [chances_and_costs(table, each) for each in every_policy(table)]
+    ).transpose(1, 0, 2)
+    safest = (chances > chances.max(axis=0) - 1e-8).all(axis=1)
+    best = pytest.approx(np.array([chances.max(axis=0), costs[safest].min(axis=0)]), abs=1e-6)
+    policy = solve(table_space(table, "cost"), [0])
+    assert np.array([policy.chances[1:], policy.values[1:]]) == best
+    assert np.array(chances_and_costs(table, policy.actions)) == best
+    assert (policy(0), policy.value(0), policy.discount) == (None, 0, 1)
 
 
 @given(generators)
-def test_a_discounted_goal_costs_1_a_step_and_failure_costs_for_ever(rng):
-    table = random_table(rng, rng.integers(2, 9), [1])
-    hole = len(table)
-    plain = {
-        state: {
-            action: [(p, hole if end and t else t, -1, t == 0) for p, t, _, end in rows]
-            for action in range(3)
-            for rows in [actions.get(action, actions[0])]
-        }
-        for state, actions in table.items()
-    } | {hole: {action: [(1, hole, -1, False)] for action in range(3)}}
-    policy = solve(table_space(table, "cost"), [0], 0.9)
-    assert policy.values[1:] == pytest.approx(value_iteration(plain, 0.9)[1:-1], abs=1e-8)
-    assert (policy(0), policy.value(0)) == (None, 0)
+def test_a_discount_settles_the_risk_and_values_stay_costs(rng):
+    table = random_table(rng, rng.integers(2, 6), [1])
+    arriving = for_goal(table, lambda hit, _: hit)
+    hasty = max(every_policy(table), key=lambda each: policy_values(arriving, each, 0.6).sum())
+    chance, cost = chances_and_costs(table, hasty)
+    policy = solve(table_space(table, "cost"), [0], 0.6)
+    assert policy.chances[1:] == pytest.approx(chance, abs=1e-6)
+    assert policy.values[1:] == pytest.approx(chances_and_costs(table, policy.actions)[1])
+    assert (policy.values[1:] <= cost + 1e-6).all()
+
+
+@pytest.mark.parametrize("discount", [None, 0.99])
+@pytest.mark.parametrize("elsewhere", [0, 300])
+def test_a_sure_fare_beats_a_gamble_whatever_else_the_file_holds(discount, elsewhere):
+    table = {
+        0: {},
+        1: {0: [(1, 0, 100, False)], 1: [(0.5, 0, 1, False), (0.5, 2, 1, False)]},
+        2: {0: [(1, 0, 1000, False)]},
+    } | {state: {0: [(1, state - 1, 0.1, False)]} for state in range(3, 3 + elsewhere)}
+    policy = solve(table_space(table, "cost"), [0], discount)
+    assert (policy(1), policy.value(1), policy.chances[1]) == (0, 100, 1)
+    assert policy.action_values[1] == pytest.approx([100, 501])
+
+
+def test_gamblers_ruin_has_its_closed_form_though_one_may_wait_or_pace():
+    n = 2000
+    table = {0: {}, n: {}}
+    for i in range(1, n):
+        bet = [(0.5, i - 1, 1, i == 1), (0.5, i + 1, 1, False)]
+        table[i] = {0: [(1, i, 1, False)], 1: [(1, n + i, 1, False)], 2: bet}
+        table[n + i] = {0: [(1, i, 1, False)]}
+    policy, i = solve(table_space(dict(sorted(table.items())), "cost"), [n]), np.arange(1, n)
+    assert policy.chances[i] == pytest.approx(i / n)
+    assert policy.values[i] == pytest.approx((n**2 - i**2) / 3)
+
+
+def test_the_best_way_out_of_a_long_idle_ring_is_found_from_everywhere():
+    rng, n = np.random.default_rng(0), 60_000
+    ring, pay = rng.permutation(n), rng.random(n)
+    state, out = np.tile(ring, 2), np.repeat([0, 1], n)
+    details = {
+        "action": out,
+        "actions": ["on", "out"],
+        "terminated": out,
+        "probability": 0 * out + 1,
+    }
+    space = build_space(range(n), state, np.roll(state, 1), reward=out * pay[state], **details)
+    policy = solve(space, discount=1)
+    assert np.allclose(policy.values, pay.max(), rtol=1e-11)
+    assert policy.actions.count("out") == 1
+
+
+def test_a_random_graph_is_solved_without_elimination(monkeypatch):
+    monkeypatch.setattr("scipy.sparse.linalg.splu", None)
+    rng, n = np.random.default_rng(0), 4000
+    state, action, _ = np.indices((n, 2, 3)).reshape(3, -1)
+    following = np.where(state == 1, 0, rng.integers(n, size=6 * n))
+    details = {"probability": np.full(6 * n, 1 / 3), "action": action, "actions": "ab"}
+    values = solve(build_space(range(n), state, following, **details), [0]).values
+    backed_up = 1 + values[following].reshape(n, 2, 3).mean(axis=2).min(axis=1)
+    assert values[1:] == pytest.approx(backed_up[1:], rel=1e-10)
 
 
 @given(generators, st.sampled_from([0.5, 0.99, 1]), st.sampled_from([1e-6, 1, 1e6]))

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from statecodes.checks import check_count
 from statecodes.errors import InputError
-from statecodes.planning.policies import NONE, check_discount, outcome_table, reach_goals
+from statecodes.planning.policies import NONE, check_discount, option_policy, outcome_table
 from statecodes.planning.sources import PerState, listed, numbered, space_from
 from statecodes.spaces.outcomes import Outcomes
 from statecodes.spaces.space import MAX_MOVES, label_from_json, label_to_json
@@ -187,7 +187,7 @@ def find_options(
         ~stays,
         cost=None if table.cost is None else table.cost[rows],
     )
-    chosen = reach_goals(copies, np.arange(lost + 1) == arrived, float(discount)).policy[:arrived]
+    chosen = option_policy(copies, np.arange(lost + 1) == arrived, float(discount))[:arrived]
 
     state = members[_ranges(np.cumsum(sizes) - sizes, sizes, sources)]
     action, actions = (

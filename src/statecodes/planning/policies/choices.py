@@ -64,6 +64,20 @@ class Choices:
         columns = self.weights.tocsc()
         return columns.indptr, columns.indices
 
+    @cached_property
+    def width(self) -> int:
+        """The most states that a search finds at one depth."""
+        return _width(self.weights.indptr[self.first], self.weights.indices)
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether the space is cut in two by as few states as a map is."""
+        return self.width**2 <= 25 * self.n_states
+
+    def upstream(self, sources: np.ndarray) -> np.ndarray:
+        """Return the states that may lead to the first source, nearest first, then to the next."""
+        return _upstream(*self._leading_to, self.state, sources)
+
     def select(self, rows: np.ndarray) -> Choices:
         if rows.dtype == bool and rows.all():
             return self
@@ -105,16 +119,22 @@ class Choices:
 
     def staying(self, allowed: np.ndarray) -> np.ndarray:
         """Return the `allowed` choices after which an allowed choice is always left."""
-        return _staying(*self._leading_to, self.state, allowed.copy())
+        return self._pruned(allowed, allowed, 0)
 
     def sure(self, wanted: np.ndarray, allowed: np.ndarray) -> np.ndarray:
         """Return the `allowed` choices that keep it certain that a `wanted` one can be made."""
+        reach = 16
         while True:
-            allowed = self.staying(allowed)
-            hopeful = self.select(allowed).approach(wanted[allowed])[0] != NONE
+            allowed = self._pruned(allowed, wanted, reach)
+            hopeful = np.zeros(self.n_states, dtype=bool)
+            hopeful[self.select(allowed).upstream(self.state[wanted & allowed])] = True
             if hopeful[self.state[allowed]].all():
                 return allowed
-            allowed = allowed & hopeful[self.state]
+            allowed, reach = allowed & hopeful[self.state], min(2 * reach, 4096)
+
+    def _pruned(self, allowed: np.ndarray, wanted: np.ndarray, reach: int) -> np.ndarray:
+        ahead = self.first, self.weights.indptr, self.weights.indices
+        return _pruned(*self._leading_to, *ahead, self.state, allowed.copy(), wanted, reach)
 
     def any_of(self, chosen: np.ndarray) -> np.ndarray:
         """Return the policy that takes one of the `chosen` rows wherever there is one."""
@@ -168,19 +188,92 @@ def _nearest_progress(
 
 
 @compiled
-def _staying(
-    indptr: np.ndarray, rows: np.ndarray, state: np.ndarray, allowed: np.ndarray
+def _pruned(
+    indptr: np.ndarray,
+    rows: np.ndarray,
+    first: np.ndarray,
+    entries: np.ndarray,
+    following: np.ndarray,
+    state: np.ndarray,
+    allowed: np.ndarray,
+    wanted: np.ndarray,
+    reach: int,
 ) -> np.ndarray:
+    """Forbid the choices that may lead to a lost state, which is one without a choice.
+
+    A state that loses a choice is lost too if that shuts it in, among at most `reach` states and
+    with no `wanted` choice. A search of the whole space would find such traps one at a time.
+    """
     left = np.zeros(len(indptr) - 1, np.int64)
     for row, here in enumerate(state):
         left[here] += allowed[row]
-    lost = [here for here in range(len(left)) if left[here] == 0]
-    while lost:
-        later = lost.pop()
-        for row in rows[indptr[later] : indptr[later + 1]]:
-            if allowed[row]:
-                allowed[row] = False
-                left[state[row]] -= 1
-                if left[state[row]] == 0:
-                    lost.append(state[row])
+    lost, suspects = [here for here in range(len(left)) if left[here] == 0], [0][:0]
+    seen, trap, search = np.zeros(len(left), np.int64), np.empty(len(left), np.int64), 0
+    while lost or suspects:
+        if lost:
+            later = lost.pop()
+            for row in rows[indptr[later] : indptr[later + 1]]:
+                if allowed[row]:
+                    allowed[row] = False
+                    left[state[row]] -= 1
+                    if left[state[row]] == 0:
+                        lost.append(state[row])
+                    elif reach:
+                        suspects.append(state[row])
+            continue
+        search += 1
+        trap[0], size, done, is_open = suspects.pop(), 1, 0, False
+        seen[trap[0]] = search
+        while done < size and not is_open:
+            for row in range(first[trap[done]], first[trap[done] + 1]):
+                if allowed[row]:
+                    is_open |= wanted[row]
+                    for other in following[entries[row] : entries[row + 1]]:
+                        if seen[other] != search:
+                            seen[other], trap[size] = search, other
+                            size += 1
+            done += 1
+            is_open |= size > reach
+        for here in trap[: 0 if is_open else size]:
+            if left[here]:
+                allowed[first[here] : first[here + 1]], left[here] = False, 0
+                lost.append(here)
     return allowed
+
+
+@compiled
+def _upstream(
+    indptr: np.ndarray, rows: np.ndarray, state: np.ndarray, sources: np.ndarray
+) -> np.ndarray:
+    seen, order = np.zeros(len(indptr) - 1, np.bool_), np.empty(len(indptr) - 1, np.int64)
+    size = done = 0
+    for source in sources:
+        if not seen[source]:
+            seen[source], order[size] = True, source
+            size += 1
+        while done < size:
+            for row in rows[indptr[order[done]] : indptr[order[done] + 1]]:
+                if not seen[state[row]]:
+                    seen[state[row]], order[size] = True, state[row]
+                    size += 1
+            done += 1
+    return order[:size]
+
+
+@compiled
+def _width(indptr: np.ndarray, following: np.ndarray) -> int:
+    seen, queue = np.zeros(len(indptr) - 1, np.bool_), np.empty(len(indptr) - 1, np.int64)
+    size = done = width = 0
+    for source in range(len(seen)):
+        if not seen[source]:
+            seen[source], queue[size] = True, source
+            size += 1
+        while done < size:
+            level, done = queue[done:size], size
+            width = max(width, len(level))
+            for here in level:
+                for other in following[indptr[here] : indptr[here + 1]]:
+                    if not seen[other]:
+                        seen[other], queue[size] = True, other
+                        size += 1
+    return width

@@ -8,17 +8,18 @@ import warnings
 from math import isqrt
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.sparse import csr_array
 
 from statecodes.compiling import compiled
 from statecodes.notes import Note
 from statecodes.planning.policies.choices import NONE, Choices
+from statecodes.planning.policies.equations import solve_chain
 
 SMALLEST = 1e-280  # values below this have lost their precision
 
 _TIE = 1e-12  # relative differences that may be rounding
 _MOST_ROUNDS = 200
-_ALWAYS_FACTORED = 1000  # states
+_FEW_SWEEPS = 10
 
 
 def optimise(
@@ -30,21 +31,22 @@ def optimise(
     `values` are a start that no sweep can lower. Left out, they are those of `policy`.
     """
     choices, policy = _without_stays(choices), policy.copy()
-    if values is None:
-        values = _evaluate(choices, policy, np.zeros(choices.n_states), 1.0)
     # Where no rewards can cancel, even the tiniest values are exact enough to choose by.
     mixed = choices.reward.min(initial=0) < 0 < choices.reward.max(initial=0)
     floor = float(np.median(np.abs(choices.reward[choices.reward != 0]))) if mixed else SMALLEST
+    rounds = _Rounds(choices, order, floor)
+    if values is None:
+        values = rounds.evaluate(policy, np.zeros(choices.n_states))
     settled = max(1e-11 * (1 - choices.going_on.max(initial=0)), 1e-14)
     for round_number in range(_MOST_ROUNDS):
         before, earlier = policy.copy(), values.copy()
-        change = _sweep(choices, order, values, policy, floor, settled, _TIE)
+        change = rounds.sweep(values, policy, settled, _TIE)
         looping = _looping(choices, policy)
         policy[looping] = before[looping]  # Only rounding can have made a loop look better.
         risen = values - earlier > 10 * _TIE * (np.abs(values) + floor)
         if change <= settled or (round_number and not risen.any()):
             return values, policy
-        values = _evaluate(choices, policy, values, floor)
+        values = rounds.evaluate(policy, values)
     warnings.warn(
         Note("unsettled", "The values had not settled when the solver stopped."), stacklevel=1
     )
@@ -57,30 +59,72 @@ def paying_loops(choices: Choices) -> np.ndarray:
     if not (choices.reward > 0).any():
         return np.zeros(choices.n_states, dtype=bool)
     choices = choices.with_stops(choices.any_of(np.ones(len(choices.state), dtype=bool)))
-    policy, order = choices.any_of(choices.ends), np.unique(choices.state)
-    values, floor = np.zeros(choices.n_states), float(choices.reward.max())
+    policy, values = choices.any_of(choices.ends), np.zeros(choices.n_states)
+    rounds = _Rounds(choices, np.unique(choices.state), float(choices.reward.max()))
     for round_number in range(_MOST_ROUNDS):
         before = policy.copy()
-        _sweep(choices, order, values, policy, floor, 1e-14, 1000 * _TIE)
+        rounds.sweep(values, policy, 1e-14, 1000 * _TIE)
         looping = _looping(choices, policy)
         if looping.any() or (round_number and np.array_equal(before, policy)):
             break
-        values = _evaluate(choices, policy, values, floor)
+        values = rounds.evaluate(policy, values)
     return looping
 
 
-def _sweep(
-    choices: Choices, order: np.ndarray, values: np.ndarray, policy: np.ndarray, *limits: float
-) -> float:
-    """Sweep for about as long as one exact evaluation takes on a map."""
-    weights, n_sweeps = choices.weights, max(100, 2 * isqrt(len(order)))
-    # Unsigned indices spare the compiled loop a test for negative ones.
-    structure = (
-        part.astype(np.uint32) for part in (choices.first, weights.indptr, weights.indices)
-    )
-    return _sweeps(
-        *structure, weights.data, choices.reward, order, values, policy, n_sweeps, *limits
-    )
+def chain_values(chain: Choices) -> np.ndarray:
+    """Return the values where each state has one choice at most, and every episode ends."""
+    return _solved(chain, chain.weights[:, chain.state], chain.reward)
+
+
+def chain_visits(chain: Choices, starts: np.ndarray) -> np.ndarray:
+    """Return the discounted number of visits to each state of such a chain."""
+    return _solved(chain, chain.weights[:, chain.state].T.tocsr(), starts[chain.state])
+
+
+def _solved(chain: Choices, weights: csr_array, side: np.ndarray) -> np.ndarray:
+    found = np.zeros(chain.n_states)
+    if side.any():
+        floor = 1e-3 * np.abs(side).max()
+        found[chain.state] = solve_chain(weights, side, 0 * side, floor, chain.is_narrow)[0]
+    return found
+
+
+class _Rounds:
+    """The two halves of a round, which take about as long as each other."""
+
+    def __init__(self, choices: Choices, order: np.ndarray, floor: float) -> None:
+        self.choices, self.order, self.floor = choices, order, floor
+        self.is_narrow = choices.is_narrow
+        # Unsigned indices spare the compiled loop a test for negative ones.
+        weights = choices.weights
+        structure = choices.first, weights.indptr, weights.indices
+        self.table = *(part.astype(np.uint32) for part in structure), weights.data, choices.reward
+
+    def sweep(self, values: np.ndarray, policy: np.ndarray, settled: float, tie: float) -> float:
+        """Improve both in place, and return the last sweep's largest relative change."""
+        n_sweeps, before, limits = _FEW_SWEEPS, policy.copy(), (self.floor, settled, tie)
+        if self.is_narrow:
+            # Under a discount, sweeps often settle with no evaluation at all.
+            side = min(self.choices.width, isqrt(len(self.order)))
+            n_sweeps = max(100, 2 * side) if self.choices.ends.all() else n_sweeps + side // 5
+        change = _sweeps(*self.table, self.order, values, policy, n_sweeps, *limits)
+        if change > settled and len(news := np.flatnonzero(policy != before)):
+            # Against the order, news travels one state in a sweep. So carry the best news back.
+            order = self.choices.upstream(news[np.argsort(-values[news], kind="stable")])
+            _sweeps(*self.table, order, values, policy, 1, *limits)
+        return change
+
+    def evaluate(self, policy: np.ndarray, guess: np.ndarray) -> np.ndarray:
+        """Return the exact values of `policy`."""
+        states, values = self.order, np.zeros(len(policy))
+        if len(states):
+            rows = policy[states]
+            chain = self.choices.weights[rows][:, states], self.choices.reward[rows]
+            values[states], factored = solve_chain(
+                *chain, guess[states], self.floor, self.is_narrow
+            )
+            self.is_narrow |= factored
+        return values
 
 
 @compiled(nogil=True)
@@ -148,32 +192,3 @@ def _looping(choices: Choices, policy: np.ndarray) -> np.ndarray:
         return np.zeros(len(policy), dtype=bool)
     taken = choices.select(policy[acting])
     return acting & (taken.approach(taken.ends)[0] == NONE)
-
-
-def _evaluate(choices: Choices, policy: np.ndarray, guess: np.ndarray, floor: float) -> np.ndarray:
-    """Solve the linear equations of a policy's values.
-
-    Iteration is quick where states mix well, and elimination where they do not, as on maps.
-    """
-    from scipy.sparse.linalg import bicgstab, splu
-
-    states = np.flatnonzero(policy != NONE)
-    reward, values = choices.reward[policy[states]], np.zeros(len(policy))
-    if not len(states):
-        return values
-    system = csr_array(eye_array(len(states)) - choices.weights[policy[states]][:, states])
-    if len(states) > _ALWAYS_FACTORED:
-        size = np.abs(guess[states]) + floor
-        scaled = diags_array(1 / size) @ system @ diags_array(size)
-        with np.errstate(all="ignore"):
-            found, _ = bicgstab(
-                scaled, reward / size, guess[states] / size, rtol=1e-15, maxiter=100
-            )
-            error = np.abs(scaled @ found - reward / size)
-        if (error <= 1e-14 * (1 + np.abs(found))).all() and np.isfinite(found).all():
-            values[states] = found * size
-            return values
-    # Without pivoting, the elimination keeps the relative precision of small values.
-    factors = splu(system.tocsc(), diag_pivot_thresh=0, options={"SymmetricMode": True})
-    values[states] = factors.solve(reward)
-    return values

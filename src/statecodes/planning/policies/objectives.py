@@ -10,6 +10,8 @@ from statecodes.planning.policies.iteration import SMALLEST, optimise, paying_lo
 from statecodes.spaces.outcomes import Outcomes
 from statecodes.spaces.space import Space
 
+_SAME_CHANCE = 1e-11  # relative differences that may be rounding
+
 
 class Solution(NamedTuple):
     """Each state's value and choice in the table of outcomes, and each choice's value."""
@@ -17,7 +19,9 @@ class Solution(NamedTuple):
     values: np.ndarray
     policy: np.ndarray
     choice_values: np.ndarray
+    chances: np.ndarray | None = None  # of reaching a goal, where that was the objective
     too_far: int = 0  # states at which the discount leaves nothing of the goal
+    chain: Outcomes | None = None  # from a log: the outcomes on which the values rest
 
 
 def outcome_table(space: Space) -> Outcomes:
@@ -37,7 +41,7 @@ def most_reward(table: Outcomes, n_states: int, reward: np.ndarray, discount: fl
     """Maximise the expected discounted sum of `reward`, which has an entry for each outcome."""
     choices = Choices.of(table, n_states, reward, discount * ~table.terminated)
     if discount == 1:
-        values, policy = _undiscounted(choices)
+        values, policy = best_of(choices)
     else:
         # Values spread from the best rewards, or else from the endings, so sweeps start there.
         plain = Choices.of(table, n_states, reward, ~table.terminated)
@@ -53,8 +57,8 @@ def most_reward(table: Outcomes, n_states: int, reward: np.ndarray, discount: fl
         return Solution(values, policy, choices.reward + choices.weights @ values)
 
 
-def _undiscounted(choices: Choices) -> tuple[np.ndarray, np.ndarray]:
-    """Set apart the states without a finite total, which get no choice, and solve the others."""
+def best_of(choices: Choices) -> tuple[np.ndarray, np.ndarray]:
+    """Return the optimal values and policy. States without a finite total get no choice."""
     paying = gaining = np.zeros(choices.n_states, dtype=bool)
     while (found := paying_loops(choices.select(~gaining[choices.state]))).any():
         paying = paying | found
@@ -73,27 +77,61 @@ def _undiscounted(choices: Choices) -> tuple[np.ndarray, np.ndarray]:
 
 
 def reach_goals(table: Outcomes, is_goal: np.ndarray, discount: float) -> Solution:
-    """Minimise the discounted cost until a goal. Who can reach none any more pays for ever.
+    """Settle the chance of a goal first, and then the cost of the episodes that arrive.
 
-    A move takes a time of its cost over the mean cost. So the value is a rising function of
-    E[discount ^ time to a goal], which is what is maximised: it stays precise far from the goal,
-    and where moves are certain it gives the cheapest route at any discount.
+    Without a discount, the chance is the highest. With one, it is that of the policy with the
+    highest E[discount ^ cost], where failing is an endless cost. Values are costs.
     """
     cost, arrives = outcome_costs(table), is_goal[table.next_state]
-    going_on = ~arrives & ~table.terminated
-    plain = Choices.of(table, len(is_goal), arrives, going_on)
+    going_on, n_states = ~arrives & ~table.terminated, len(is_goal)
+    plain = Choices.of(table, n_states, arrives, going_on)
     lengths = np.bincount(table.choice, table.probability * cost, len(plain.state))
+    allowed, too_far = ~is_goal[plain.state], 0
     if discount == 1:
-        fails = plain.reward + plain.going_on < 1 - 1e-12
-        return _least_cost(plain, lengths, fails, is_goal)
-    unit = float(cost.mean()) if cost.any() else 1.0
-    factor = discount ** (cost / unit)
-    choices = Choices.of(table, len(is_goal), factor * arrives, factor * going_on)
-    worth, policy = _most_worth(choices, plain, lengths, ~is_goal[plain.state])
-    too_far = int(np.sum((policy != NONE) & (worth < SMALLEST)))
-    scale, choice_worth = unit / (1 - discount), choices.reward + choices.weights @ worth
-    values = scale * (np.where(is_goal, 1, worth) - 1)
-    return Solution(values, policy, scale * (choice_worth - 1), too_far)
+        chance, policy, allowed = _safest(plain, lengths, allowed)
+    else:
+        worth, policy = _soonest(table, is_goal, discount**cost)
+        too_far = int(np.sum((policy != NONE) & (worth < SMALLEST)))
+        chance = _chance(plain, policy)
+
+    # Weigh each outcome by its chance of arriving, to get the problem as the arrivals see it.
+    arriving = arrives + going_on * chance[table.next_state]
+    after = plain.reward + plain.weights @ chance
+    share = arriving / np.maximum(after, SMALLEST)[table.choice]
+    given = Choices.of(table, n_states, -cost * share, going_on * share)
+    known, before = chance > SMALLEST, chance[plain.state]
+    allowed &= known[plain.state] & (np.abs(after - before) <= _SAME_CHANCE * before)
+    allowed[policy[known]] = True
+    tied = given.select(allowed)
+    first, order = tied.approach(plain.reward[allowed] > 0, lengths[allowed])
+    values, cheapest = optimise(tied, first, order)
+    policy = np.where(cheapest != NONE, tied.numbers(cheapest), policy)
+    choice_values = np.where(after > SMALLEST, -given.reward - given.weights @ values, np.inf)
+    values = np.where(known | is_goal, -values, np.where(policy == NONE, np.inf, np.nan))
+    return Solution(values, policy, choice_values, np.where(is_goal, 1, chance), too_far)
+
+
+def _soonest(
+    table: Outcomes, is_goal: np.ndarray, factor: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Maximise the expected product of each outcome's `factor` until a goal, where failing is 0.
+
+    Returns the products, which stay precise far from the goal, and the policy.
+    """
+    arrives, n_states = is_goal[table.next_state], len(is_goal)
+    going_on = ~arrives & ~table.terminated
+    plain = Choices.of(table, n_states, arrives, going_on)
+    lengths = np.bincount(table.choice, table.probability * outcome_costs(table), len(plain.state))
+    choices = Choices.of(table, n_states, factor * arrives, factor * going_on)
+    return _most_worth(choices, plain, lengths, ~is_goal[plain.state])
+
+
+def option_policy(table: Outcomes, is_goal: np.ndarray, discount: float) -> np.ndarray:
+    """Return the best policy for a learner, which discounts each step of the usual cost."""
+    if discount == 1:
+        return reach_goals(table, is_goal, 1).policy
+    cost = outcome_costs(table)
+    return _soonest(table, is_goal, discount ** (cost / (cost.mean() if cost.any() else 1)))[1]
 
 
 def _most_worth(
@@ -106,40 +144,34 @@ def _most_worth(
     return worth, plain.numbers(policy)
 
 
-def _least_cost(
-    plain: Choices, lengths: np.ndarray, fails: np.ndarray, is_goal: np.ndarray
-) -> Solution:
-    """Minimise the cost where a goal can be made certain, and elsewhere maximise its chance."""
-    sure = plain.sure(plain.reward > 0, ~fails & ~is_goal[plain.state])
-    safe = replace(plain, reward=-lengths).select(sure)
-    policy, order = safe.approach(safe.ends, lengths[sure])
-    values, policy = optimise(safe, policy, order)
+def _safest(
+    plain: Choices, lengths: np.ndarray, allowed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the highest chances, a policy that has them, and the choices that may be as safe."""
+    fails = plain.reward + plain.going_on < 1 - 1e-12
+    sure = plain.sure(plain.reward > 0, allowed & ~fails)
+    policy = plain.any_of(sure)
     certain = policy != NONE
-    risky = replace(plain, reward=plain.reward + plain.weights @ certain.astype(float))
-    risky = replace(risky, weights=plain.weights.multiply(~certain).tocsr())
-    risky.weights.eliminate_zeros()
-    _, gamble = _most_worth(risky, risky, lengths, ~(certain | is_goal)[plain.state])
-    values[~certain & ~is_goal] = -np.inf
-    choice_values = np.where(fails, -np.inf, plain.weights @ values - lengths)
-    return Solution(values, np.where(certain, safe.numbers(policy), gamble), choice_values)
+    risky, unsure = _ending_at(plain, certain), allowed & ~certain[plain.state]
+    chance, gamble = _most_worth(risky, risky, lengths, unsure)
+    return (
+        np.where(certain, 1, chance.clip(max=1)),
+        np.where(certain, policy, gamble),
+        sure | unsure,
+    )
 
 
-def arrival(
-    table: Outcomes, policy: np.ndarray, is_goal: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the chance that `policy` reaches a goal, and the expected cost given that it does."""
-    taken = table.select((policy[table.state] == table.choice) & ~is_goal[table.state])
-    arrives, n_states = is_goal[taken.next_state], len(is_goal)
-    going_on = ~arrives & ~taken.terminated
-    chain = Choices.of(taken, n_states, arrives, going_on)
-    rows, order = chain.approach(chain.reward > 0)
-    chance = np.zeros(n_states)
-    chance[chain.state[chain.staying(chain.reward + chain.going_on > 1 - 1e-12)]] = 1
-    chance[rows == NONE] = 0
-    if not chance[order].all():
-        chance = optimise(chain, rows, order, np.zeros(n_states))[0].clip(max=1)
-    paid = outcome_costs(taken) * (arrives + going_on * chance[taken.next_state])
-    chain = Choices.of(taken, n_states, paid, going_on)
-    total = optimise(chain, rows, order, np.zeros(n_states))[0]
-    chance[is_goal] = 1
-    return chance, np.divide(total, chance, out=np.full(n_states, np.nan), where=chance > SMALLEST)
+def _ending_at(plain: Choices, certain: np.ndarray) -> Choices:
+    """Count entering a state from which a goal is `certain` as arriving."""
+    weights = plain.weights.multiply(~certain).tocsr()
+    weights.eliminate_zeros()
+    return replace(plain, reward=plain.reward + plain.weights @ (1.0 * certain), weights=weights)
+
+
+def _chance(plain: Choices, policy: np.ndarray) -> np.ndarray:
+    chain = plain.select(policy[policy != NONE])
+    sure = chain.sure(chain.reward > 0, chain.reward + chain.going_on > 1 - 1e-12)
+    certain = chain.any_of(sure) != NONE
+    risky = _ending_at(chain, certain)
+    chance = _most_worth(risky, risky, np.ones(len(sure)), ~sure)[0]
+    return np.where(certain, 1, chance.clip(max=1))

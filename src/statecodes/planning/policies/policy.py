@@ -12,11 +12,11 @@ import numpy as np
 
 from statecodes.base import Arrays, Packed, Stored, nested, part
 from statecodes.errors import InputError
-from statecodes.notes import Note, kinds_of, with_kinds
-from statecodes.planning.policies.choices import NONE
+from statecodes.notes import kinds_of, with_kinds
+from statecodes.planning.policies import cautions, logged
+from statecodes.planning.policies.choices import NONE, Choices
 from statecodes.planning.policies.objectives import (
     Solution,
-    arrival,
     most_reward,
     outcome_table,
     reach_goals,
@@ -28,7 +28,7 @@ from statecodes.spaces.space import Space
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_NO_REWARD = Note("no_reward", "Every reward is 0, so no action is better than another.")
+_REWARD_DISCOUNT = 0.99
 
 
 class Policy(Stored):
@@ -37,31 +37,68 @@ class Policy(Stored):
     Attributes
     ----------
     states : the states, in the order of every array here.
-    values : each state's expected discounted return.
+    values : each state's expected discounted return. For goals, it is the expected cost of the
+        episodes that arrive, and infinite if none does.
     objective : "reward" or "goals", whichever was solved for.
     goals : the goals that were given, or else those that the space marks.
-    discount : the discount.
+    discount : the discount that was used.
+    estimate : None, unless the source is a log. Then a dictionary with the start's `value`, its 90%
+        `interval`, the `logger`'s value, the `gain_interval`, and `gain_shown`. For goals,
+        `goal_chance` holds the same for the chance of arriving.
     notes : what was assumed, in sentences.
     cautions : where a goal cannot be reached or a value is unbounded, in sentences.
     """
 
-    _format = ("policy", 1)
+    _format = ("policy", 2)
 
-    def __init__(self, space: Space, goals: list[int] | None, discount: float) -> None:
-        self._pose(space, goals or list(space.goals), discount)
-        reward = None if goals else _net_reward(space, self._table)
+    def __init__(self, space: Space, goals: list[int] | None, discount: float | None) -> None:
+        table = outcome_table(space)
+        reward = None if goals else _net_reward(space, table)
+        if discount is None:
+            discount = 1.0 if reward is None else _REWARD_DISCOUNT
+        self._pose(space, table, goals or list(space.goals), float(discount))
         self.objective = "goals" if reward is None else "reward"
-        self.notes = _assumptions(space, self._table, self.objective)
+        self.notes = cautions.assumptions(space, table, self.objective)
+        self.estimate: dict[str, Any] | None = None
         if reward is None:
-            self._solution = reach_goals(self._table, self._is_goal, discount)
-            self.cautions = _goal_cautions(space, self._solution, self._is_goal)
+            self._solve_for_goals()
         else:
-            self._solution = most_reward(self._table, len(space), reward, discount)
-            self.cautions = _reward_cautions(space, self._table, self._solution, reward)
+            self._solve_for_reward(reward)
         self.values = self._solution.values + 0.0  # which turns -0 into 0
+        self.cautions += cautions.log_cautions(space, table)
+        if "time_limit" in space.facts:
+            self._mind_the_time_limit(reward)
 
-    def _pose(self, space: Space, goals: list[int], discount: float) -> None:
-        self._space, self._table = space, outcome_table(space)
+    def _solve_for_goals(self) -> None:
+        space, is_goal = self._space, self._is_goal
+        if space.tries is None:
+            self._solution = reach_goals(self._table, is_goal, self.discount)
+        else:
+            self._solution, self.estimate = logged.for_goals(space, is_goal, self.discount)
+        self.cautions = cautions.goal_cautions(space, self._solution, is_goal, self.discount == 1)
+
+    def _solve_for_reward(self, reward: np.ndarray) -> None:
+        space, table, unfinished = self._space, self._table, logged.unfinished(self._space)
+        if space.tries is None:
+            self._solution = most_reward(table, len(space), reward, self.discount)
+        else:
+            self._solution, self.estimate = logged.for_reward(space, reward, self.discount)
+        self.cautions = cautions.reward_cautions(space, table, self._solution, reward, unfinished)
+
+    def _mind_the_time_limit(self, reward: np.ndarray | None) -> None:
+        space, table, policy = self._space, self._table, self._solution.policy
+        if self.goals:
+            arrives = self._is_goal[table.next_state]
+            chain = Choices.of(table, len(space), arrives, ~arrives & ~table.terminated)
+            what = "its chance of a goal"
+            self.cautions += cautions.time_limit_cautions(space, policy, self.chances, what, chain)
+        if reward is not None:
+            chain = Choices.of(table, len(space), reward, self.discount * ~table.terminated)
+            what = "its value"
+            self.cautions += cautions.time_limit_cautions(space, policy, self.values, what, chain)
+
+    def _pose(self, space: Space, table: Outcomes, goals: list[int], discount: float) -> None:
+        self._space, self._table = space, table
         self._is_goal = np.zeros(len(space), dtype=bool)
         self._is_goal[goals] = True
         self.states, self.discount = space.states, discount
@@ -76,7 +113,10 @@ class Policy(Stored):
             "choice_values": self._solution.choice_values,
             "goals": np.flatnonzero(self._is_goal),
         }
+        if self.goals:
+            arrays |= {"chances": self.chances, "costs": self.costs}
         return arrays, {
+            "estimate": self.estimate,
             "space": space,
             "objective": self.objective,
             "discount": self.discount,
@@ -89,9 +129,12 @@ class Policy(Stored):
         """Return what `to_arrays` described."""
         self = cls.__new__(cls)  # The stored solution stands, whatever a later solver would find.
         space = Space.from_arrays(part("space", arrays), metadata["space"])
-        self._pose(space, arrays["goals"].tolist(), metadata["discount"])
+        self._pose(space, outcome_table(space), arrays["goals"].tolist(), metadata["discount"])
         self._solution = Solution(arrays["values"], arrays["choices"], arrays["choice_values"])
         self.objective, self.values = metadata["objective"], arrays["values"]
+        if "chances" in arrays:  # Version 1 has neither these nor an estimate.
+            self._arrival = arrays["chances"], arrays["costs"]
+        self.estimate = metadata.get("estimate")
         self.notes = with_kinds(*metadata["notes"])
         self.cautions = with_kinds(*metadata["cautions"])
         return self
@@ -110,7 +153,7 @@ class Policy(Stored):
         return self.actions[self._space.index(state)]
 
     def value(self, state: Hashable) -> float:
-        """Return the expected discounted return. For goals, that is minus the discounted cost."""
+        """Return the expected discounted return. For goals, return the expected cost."""
         return float(self.values[self._space.index(state)])
 
     @cached_property
@@ -122,12 +165,33 @@ class Policy(Stored):
 
     @cached_property
     def action_values(self) -> np.ndarray:
-        """Q as states × named actions, with NaN where a state lacks an action."""
+        """The value of each action and then the policy, as states × named actions, or NaN."""
+        return self._by_action(self._solution.choice_values, np.nan)
+
+    @cached_property
+    def action_counts(self) -> np.ndarray | None:
+        """How often a log tried each action, as states × named actions. None without a log."""
+        return None if self._space.tries is None else self._by_action(self._choice_counts, 0)
+
+    @cached_property
+    def counts(self) -> np.ndarray | None:
+        """How often a log tried each state's best action. None without a log."""
+        if self._space.tries is None:
+            return None
+        return np.append(self._choice_counts, 0)[self._solution.policy]
+
+    @cached_property
+    def _choice_counts(self) -> np.ndarray:
+        tries = self._space.tries
+        assert tries is not None
+        return np.bincount(self._table.choice[tries.outcome], tries.count).astype(np.int64)
+
+    def _by_action(self, of_choices: np.ndarray, lacking: float) -> np.ndarray:
         if not self._space.actions:
             raise InputError(f"{self._space.name} names no actions. Use the next state's value.")
         rows = self._table.choice_rows[:-1]
-        values = np.full((len(self.states), len(self._space.actions)), np.nan)
-        values[self._table.state[rows], self._table.action[rows]] = self._solution.choice_values
+        values = np.full((len(self.states), len(self._space.actions)), lacking)
+        values[self._table.state[rows], self._table.action[rows]] = of_choices
         return values
 
     @cached_property
@@ -136,7 +200,8 @@ class Policy(Stored):
         table = self._table
         taken = self._solution.policy[table.state] == table.choice
         rows = np.flatnonzero(taken & (table.state != table.next_state))
-        rows = rows[np.lexsort((self.values[table.next_state[rows]], table.probability[rows]))]
+        merit = self.values if self.objective == "reward" else -np.abs(self.values)
+        rows = rows[np.lexsort((merit[table.next_state[rows]], table.probability[rows]))]
         following = np.full(len(self.states), NONE)
         following[table.state[rows]] = table.next_state[rows]
         return following
@@ -162,19 +227,30 @@ class Policy(Stored):
 
     @cached_property
     def _arrival(self) -> tuple[np.ndarray, np.ndarray]:
-        return arrival(self._table, self._solution.policy, self._is_goal)
+        found = self._solution
+        if found.chances is None:
+            table = self._table
+            taken = table.select(found.policy[table.state] == table.choice)
+            found = reach_goals(taken if found.chain is None else found.chain, self._is_goal, 1)
+        assert found.chances is not None
+        return found.chances, np.where(np.isfinite(found.values), found.values + 0.0, np.nan)
 
 
-def solve(source: Any, goals: Iterable[Hashable] | None = None, discount: float = 0.99) -> Policy:
+def solve(
+    source: Any, goals: Iterable[Hashable] | None = None, discount: float | None = None
+) -> Policy:
     """Return the optimal policy, for the source's rewards or for reaching any one of `goals`.
 
     Parameters
     ----------
     source : whatever `read_space` takes, such as a Gymnasium environment, or what it returns.
-    goals : reach one of these states at the least cost, whatever the rewards. Left out, the rewards
-        are maximised, and a source without rewards is solved for the goals that it marks.
-    discount : above 0 and at most 1.
+    goals : reach one of these states as surely as possible, and then at the least cost. Left out,
+        the rewards are maximised, and a source without any is solved for the goals that it marks.
+    discount : above 0 and at most 1. Left out, it is 0.99 for rewards and 1 for goals, where a
+        lower one applies to each unit of cost, and trades safety for speed.
 
+    From a log, the policy leaves the logger's favourite action only where the counts support that,
+    and is valued on episodes that had no part in the choice: see its `estimate`.
     Each of the policy's `cautions` is also given as a warning.
 
     Examples
@@ -185,9 +261,10 @@ def solve(source: Any, goals: Iterable[Hashable] | None = None, discount: float 
     >>> round(solve(P, discount=0.9).value(0), 6)
     10.0
     """
-    check_discount(discount)
+    if discount is not None:
+        check_discount(discount)
     space = space_from(source)
-    policy = Policy(space, None if goals is None else goal_indices(space, goals), float(discount))
+    policy = Policy(space, None if goals is None else goal_indices(space, goals), discount)
     for caution in policy.cautions:
         warnings.warn(caution, stacklevel=2)
     return policy
@@ -209,94 +286,3 @@ def _net_reward(space: Space, table: Outcomes) -> np.ndarray | None:
     raise InputError(
         f"{space.name} has no rewards and marks no goal. Give --goal STATE (in Python, goals=)."
     )
-
-
-def _assumptions(space: Space, table: Outcomes, objective: str) -> list[Note]:
-    notes = []
-    if not space.actions and space.weights is not None:
-        notes.append(
-            Note(
-                "free_moves",
-                "The source names no actions, so each move is taken to be a free choice that "
-                "always succeeds, however rare it is.",
-            )
-        )
-    if objective == "goals" and table.reward is not None and table.reward.any():
-        notes.append(
-            Note("rewards_left_out", "The rewards are left out, because goals were given.")
-        )
-    if objective == "reward" and table.cost is not None:
-        notes.append(Note("cost_as_reward", "Each move's cost counts as a negative reward."))
-    return notes
-
-
-def _goal_cautions(space: Space, solution: Solution, is_goal: np.ndarray) -> list[Note]:
-    acting = solution.policy != NONE
-    # A hole is plainly the end, and needs no caution.
-    cautions = _about(
-        space, ~acting & ~is_goal & ~space.terminal, "no_route", "No goal can be reached from {}."
-    )
-    cautions += _about(
-        space,
-        acting & np.isinf(solution.values),
-        "unsure_goal",
-        "No policy is sure to reach a goal from {}, so without a discount the cost is unbounded. "
-        "There the policy makes the chance of a goal as high as it can be.",
-    )
-    if solution.too_far and space.actions:
-        cautions.append(
-            Note(
-                "far_goal",
-                f"The discount leaves nothing of the goal at {solution.too_far:,} far states, "
-                "whose actions follow the shortest route and may not be the best. Use a discount "
-                "nearer 1.",
-            )
-        )
-    return cautions
-
-
-def _reward_cautions(
-    space: Space, table: Outcomes, solution: Solution, reward: np.ndarray
-) -> list[Note]:
-    values, advice = solution.values, " No action is best there. Use a discount below 1."
-    entered = np.bincount(table.next_state[~table.terminated], minlength=len(space)) > 0
-    unknown = entered & (np.bincount(table.state, minlength=len(space)) == 0)
-    unknown[list(space.goals)] = False
-    return [
-        *([] if reward.any() else [_NO_REWARD]),
-        *_about(
-            space,
-            values == np.inf,
-            "endless_gain",
-            "The value is unbounded at {}: a loop pays." + advice,
-        ),
-        *_about(
-            space,
-            values == -np.inf,
-            "endless_loss",
-            "The value is unbounded below, or has no limit, at {}: losses may never end." + advice,
-        ),
-        *_about(
-            space,
-            np.isnan(values),
-            "undefined_value",
-            "The value is undefined at {}: an endless gain risks an endless loss." + advice,
-        ),
-        *_about(
-            space,
-            unknown,
-            "dead_end",
-            "No action is known at {}, though no move there is marked as terminated. "
-            "Episodes are taken to end there, with the value 0.",
-        ),
-    ]
-
-
-def _about(space: Space, chosen: np.ndarray, kind: str, sentence: str) -> list[Note]:
-    """Return the sentence about the chosen states, or nothing if there are none."""
-    if not chosen.any():
-        return []
-    states = np.flatnonzero(chosen)
-    names = ", ".join(repr(space.names[state]) for state in states[:3])
-    names += ", ..." * (len(states) > 3)
-    return [Note(kind, sentence.format(f"{len(states):,} of the {len(space):,} states ({names})"))]

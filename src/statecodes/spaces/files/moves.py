@@ -57,6 +57,7 @@ def moves_space(table: Table, format: str, roles: Roles, request: Request) -> Sp
         distinct = len(np.unique(origin * len(states) + target))
         if format != "edges" or len(origin) >= _REPEATS * distinct or request.min_count:
             rows["count"] = np.ones(len(origin))
+            rows["episode"] = steps.episodes if is_log else None
             if format == "edges" and not request.unweighted:
                 table.note("used", "Used the number of rows that list a move as its count.")
     taken, flipped = _directions(table, roles, steps, origin, target, len(states))

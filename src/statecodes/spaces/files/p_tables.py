@@ -14,27 +14,6 @@ from statecodes.spaces.space import Space, check_size
 _WHOLE = re.compile(r"(-?\d{1,18})(\.0)?")
 
 
-def environment_space(env: Any, request: Request) -> Space:
-    """Read a toy-text environment's table, with its map, start and goals where it has them."""
-    env = env.unwrapped
-    if not hasattr(env, "P"):
-        raise request.fault(
-            "has no table P of its transitions. Log some steps in it, and read the log. For "
-            "continuous observations, use Controller or `statecodes learn`."
-        )
-    details: dict[str, Any] = {}
-    shape: Any = np.shape(env.desc) if hasattr(env, "desc") else getattr(env, "shape", ())
-    if len(shape) == 2 and list(env.P) == list(range(shape[0] * shape[1])):
-        cells = np.argwhere(np.ones(shape))
-        details.update(cells=cells, shape=tuple(shape), positions=cells[:, ::-1] * (1.0, -1.0))
-        if hasattr(env, "desc"):
-            details["goals"] = tuple(np.flatnonzero(np.asarray(env.desc) == b"G").tolist())
-    starts = np.flatnonzero(getattr(env, "initial_state_distrib", []))
-    return table_space(
-        env.P, request, start=int(starts[0]) if len(starts) == 1 else None, **details
-    )
-
-
 def table_space(table: Any, request: Request, **details: Any) -> Space:
     name = request.name
     if isinstance(table, Mapping) and "P" in table:

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from statecodes.errors import InputError
+from statecodes.spaces.files.environments import environment_space
 from statecodes.spaces.files.line_formats import LINE_READERS
 from statecodes.spaces.files.maps import MAP_READERS, maze_map
-from statecodes.spaces.files.p_tables import environment_space, table_space
+from statecodes.spaces.files.p_tables import table_space
 from statecodes.spaces.files.recognition import ambiguous, likely_format, signature
 from statecodes.spaces.files.tables import runs_grid, tabular_space
 from statecodes.spaces.formats import ROW_FORMATS

@@ -1,114 +1,205 @@
-"""Speed and memory of the density estimators. See docs/estimators.md.
+"""The default density beside LightGBM, CatBoost and quantile-forest. See docs/measurements.md.
 
-    python benchmarks/density.py [--cde FOLDER] [--physicochem CASP.csv]
+    python benchmarks/density.py [PART...] [--data FOLDER] [--seed N]
 
-Times are CPU seconds on one thread.
+It needs the dependency group `benchmarks`, and FOLDER must hold uci/physicochem/CASP.csv. Times
+are CPU seconds on one thread. The peers' scores are kept in results/benchmarks, as are those of
+`tables` for each checkout: run that part first with PYTHONPATH=OTHER_CHECKOUT/src to compare.
 """
 
-import argparse
+import json
 import resource
 import sys
-import time
+import tempfile
 import warnings
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
+import density_data as data
 import numpy as np
+import pandas as pd
+from density_peers import PEERS, opg, pinball
+from markdown import header, row, run_parts, timed
+from scipy.linalg import subspace_angles
 from threadpoolctl import threadpool_limits
 
-from statecodes import LSCDE, ReducedDensity
-from statecodes.datasets.uci import load_uci
-from statecodes.density.grassmann import OPTIMISERS, orthonormal
-from statecodes.density.objectives import Objective, Sample, Tuning
-from statecodes.density.settings import Protocol
+import statecodes
+from statecodes import ReducedDensity, SCEReducer
+from statecodes.commands.fit import fit_table
+
+NINETEEN, SEVEN = np.arange(1, 20) / 20, np.array([0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95])
+ROOT = Path(__file__).resolve().parents[1]
+KEPT = ROOT / "results/benchmarks"
 
 
-def timed(function, *arguments, **options):
-    start = time.process_time()
-    result = function(*arguments, **options)
-    return result, time.process_time() - start
+def fit(training, seed=0):
+    return ReducedDensity(random_state=seed).fit(training.X, training.y, **training.splitting)
 
 
-def two_directions(n_rows, n_inputs=13):
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(n_rows, n_inputs))
-    return X, np.sin(X[:, 0] + X[:, 1]) + X[:, 2] ** 2 / 2 + rng.normal(0, 0.25, n_rows)
+def ours(training, test, levels):
+    return fit(training).quantile(test.X, levels)
 
 
-def load_cde(folder):
-    """Import cde's LSCDE alone: its package's __init__ would import torch."""
-    sys.path.insert(0, str(folder))
-    package = ModuleType("cde.density_estimator")
-    package.__path__ = [str(folder / "cde" / "density_estimator")]
-    sys.modules[package.__name__] = package
-    return import_module("cde.density_estimator.LSCDE").LSConditionalDensityEstimation
+def score(method, training, test, levels):
+    """Return the pinball loss, and the seconds to fit and to predict."""
+    quantiles, seconds = timed(method, training, test, levels)
+    return pinball(quantiles, test.y, levels), seconds
 
 
-def against_cde(folder):
-    peer = load_cde(folder)
-    widths, ridges = Protocol().widths, Protocol().ridges
-    ours = LSCDE(input_width="same", output_width=widths, ridge=ridges, n_centres=100)
-    for n_rows in (100, 500):
-        X, y = two_directions(n_rows)
-        seconds = np.median([timed(ours.fit, X, y)[1] for _ in range(5)])
-        # Its default, k-means centres, is slower still.
-        theirs = peer(center_sampling_method="random", n_centers=100, keep_edges=False)
-        grid = {"bandwidth": widths, "regularization": ridges}
-        _, peer_seconds = timed(theirs.fit_by_cv, X, y, 5, grid, verbose=False, n_jobs=1)
-        print(
-            f"LSCDE, 81 cells, 5 folds, {n_rows} rows: {seconds:.3f} s; "
-            f"cde {peer_seconds:.1f} s; ratio {peer_seconds / seconds:.0f}"
-        )
+def kept(name, function, *arguments):
+    if not (path := KEPT / f"{name}.json").exists():
+        KEPT.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(function(*arguments)))
+    return json.loads(path.read_bytes())
 
 
-def optimisers():
-    X, y = two_directions(400)
-    objective = Objective(Sample(X, y[:, None], 100), "sce", Tuning(0.6, 0.4, 0.01))
-    rng = np.random.default_rng(0)
-    starts = [orthonormal(rng.normal(size=(2, X.shape[1]))) for _ in range(10)]
-    for name, ascend in OPTIMISERS.items():
-        ascents = [ascend(objective, W, 200) for W in starts]
-        print(
-            f"{name}: median {np.median([ascent.evaluations for ascent in ascents]):.0f} "
-            f"evaluations; best S of 10 starts {max(ascent.value for ascent in ascents):.4f}"
-        )
+def coverage(model, X, y):
+    low, high = model.quantile(X, [0.05, 0.95]).T
+    return np.mean((low <= y) & (y <= high))
 
 
-def defaults():
-    model, seconds = timed(ReducedDensity(random_state=0).fit, *two_directions(500))
-    print(f"ReducedDensity, 500 rows x 13 inputs: {seconds:.1f} s; dimension {model.dimension_}")
+def repeats(options):
+    header("400 rows", "Coverage of new rows", "What `fit` reports")
+    rng = np.random.default_rng(options.seed)
+    (X, y), new = data.friedman(400, 8, rng), data.friedman(3000, 8, rng)
+    rows = np.arange(400)
+    cases = {f"each {k} times": (rows.repeat(k), 0) for k in (1, 2, 5)}
+    cases["each 1 to 5 times"] = rows.repeat(rng.integers(1, 6, 400)), 0
+    cases["bootstrapped"] = rng.choice(rows, 400), 0
+    cases["each 3 times, with 2% of noise"] = rows.repeat(3), 0.02
+    for name, (chosen, jitter) in cases.items():
+        table = X.assign(y=y).iloc[chosen]
+        table += jitter * table.std().to_numpy() * rng.normal(size=table.shape)
+        with tempfile.TemporaryDirectory() as folder:
+            table.to_csv(path := Path(folder, "table.csv"), index=False)
+            summary = fit_table(path, Path(folder, "fit"), ["y"])
+            model = statecodes.load(Path(folder, "fit")).density
+        row(name, f"{coverage(model, *new):.0%}", f"{summary['coverage']['y']:.0%}")
 
 
-def physicochem(path):
-    X, Y = load_uci("physicochem", path)
-    order = np.random.default_rng(0).permutation(len(X))
-    test, rest = order[:1000], order[1000:]
-    for train in (rest[:500], rest):
-        model, seconds = timed(ReducedDensity(random_state=0).fit, X[train], Y[train])
-        loss = model.squared_loss(X[test], Y[test]) * np.ptp(Y)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e6)
-        print(
-            f"Physicochem, {len(train)} rows: {seconds:.0f} s; peak {gigabytes:.2f} GB; "
-            f"held-out squared loss {loss:.2f}"
-        )
+def gaps(options):
+    header("y, with no x₁ from -1 to 1", "Rows", "Inputs", "Coverage in the gap", "Flagged")
+    rng = np.random.default_rng(options.seed)
+    functions = {
+        "sin 2x₁": lambda X: np.sin(2 * X[:, 0]),
+        "x₁² + x₂": lambda X: X[:, 0] ** 2 + X[:, -1],
+        "tanh 3x₁": lambda X: np.tanh(3 * X[:, 0]),
+        "sin x₁ + x₂ x₃ / 3": lambda X: np.sin(X[:, 0]) + X[:, 1] * X[:, -1] / 3,
+    }
+    sizes = (300, 2), (600, 3), (1000, 2), (4000, 6)
+    for (name, function), (n_rows, n_inputs) in zip(functions.items(), sizes, strict=True):
+        X = rng.uniform(-3, 3, (3 * n_rows // 2, n_inputs))
+        y, gap = function(X) + rng.normal(0, 0.1, len(X)), abs(X[:, 0]) < 1
+        model = ReducedDensity(random_state=0).fit(X[~gap], y[~gap])
+        shares = coverage(model, X[gap], y[gap]), model.is_remote(X[gap]).mean()
+        row(name, np.sum(~gap), n_inputs, *(f"{share:.0%}" for share in shares))
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cde", type=Path, help="a folder in which cde is installed")
-    parser.add_argument("--physicochem", type=Path, help="the UCI file CASP.csv")
-    options = parser.parse_args()
-    warnings.simplefilter("ignore")
-    with threadpool_limits(1):
-        optimisers()
-        defaults()
-        if options.cde:
-            against_cde(options.cde)
-        if options.physicochem:
-            physicochem(options.physicochem)
+def series(options):
+    header("Series", "Coverage of the last fifth", "Warns of drift", "Pinball over best peer's")
+    shares = []
+    for name in data.SERIES:
+        training, test = data.split_series(name)
+        shares.append(coverage(model := fit(training), test.X, test.y))
+        loss = pinball(model.quantile(test.X, SEVEN), test.y, SEVEN)
+        best = min(kept(f"{name}, {p}", score, PEERS[p], training, test, SEVEN)[0] for p in PEERS)
+        drifts = any(note.kind == "drift" for note in model.warnings_)
+        row(name, f"{shares[-1]:.0%}", "yes" if drifts else "no", f"{loss / best:.2f}")
+    row("Mean", f"{np.mean(shares):.0%}", "", "")
+
+
+def tables(options):
+    def own(training, test):
+        model, seconds = timed(fit, training)
+        return pinball(model.quantile(test.X, NINETEEN), test.y, NINETEEN), seconds
+
+    ours(*data.split_series("British gas"), SEVEN)  # loads the compiled code
+    records = {}
+    for name, table in data.TABLES.items():
+        rows, case = data.split_table(table, options.seed), f"{name}, {options.seed}"
+        if ROOT not in Path(statecodes.__file__).resolve().parents:
+            kept(f"{case}, other checkout", own, *rows)
+            continue
+        found = {p: kept(f"{case}, {p}", score, PEERS[p], *rows, NINETEEN) for p in PEERS}
+        if (KEPT / f"{case}, other checkout.json").exists():
+            found["other checkout"] = kept(f"{case}, other checkout", None)
+        records[name] = {"ours": own(*rows), **found}
+    if records:
+        losses, seconds = (pd.DataFrame(records).T.map(lambda pair: pair[k]) for k in (0, 1))  # noqa: B023
+        ratios = losses.rdiv(losses["ours"], axis=0).drop(columns="ours")
+        header("Our pinball loss over that of", *ratios)
+        for name, values in [*ratios.iterrows(), ("Mean", ratios.mean())]:
+            row(name, *(f"{value:.3f}" for value in values))
+        print("\nMean seconds:", seconds.mean().round(1).to_dict())
+
+
+def _beside_peers(name, table, n_rows, options):
+    rows, case = data.split_rows(*table, n_rows, options.seed), f"{name}, {n_rows}, {options.seed}"
+    found = {p: kept(f"{case}, {p}", score, PEERS[p], *rows, SEVEN) for p in PEERS}
+    found = {"Ours": score(ours, *rows, SEVEN), **found}
+    header("Pinball loss (seconds)", *found)
+    row(f"{name}, {n_rows:,} rows", *(f"{loss:.4g} ({time:.0f})" for loss, time in found.values()))
+
+
+def large(options):
+    _beside_peers("CASP", data.casp(options.data), 40_000, options)
+    _beside_peers("Flights", data.flights(), 30_000, options)
+
+
+def larger(options):
+    _beside_peers("Flights", data.flights(), 300_000, options)
+
+
+def million(options):
+    X, y = data.friedman(1_005_000, 20, np.random.default_rng(options.seed))
+    training, test = data.split_rows(X, y, 1_000_000, 0)
+    del X, y
+    loss, seconds = score(ours, training, test, SEVEN)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    best = pinball(data.friedman_quantiles(test.X.to_numpy(), SEVEN), test.y, SEVEN)
+    header("A million rows of 20 inputs: seconds", "Peak GB", "Pinball loss over the truth's")
+    row(round(seconds), f"{peak / (1e9 if sys.platform == 'darwin' else 1e6):.1f}", loss / best)
+
+
+def targets(options):
+    header("Several targets", "Data", "Draws")
+    rng = np.random.default_rng(options.seed)
+    training, test = data.split_rows(*data.flights(["dep_delay", "arr_delay"]), 5000, options.seed)
+    draws = fit(training).sample(test.X, 4, random_state=0).reshape(-1, 2)
+    row("Flights' delays: correlation", *(f"{np.corrcoef(Y.T)[0, 1]:.2f}" for Y in (test.y, draws)))
+    X, noise = rng.normal(size=(3000, 4)), rng.normal(size=(3000, 5))
+    switching = np.c_[noise[:, 0], 0.95 * np.sign(X[:, 0]) * noise[:, 0] + 0.312 * noise[:, 1]]
+    counts = np.floor(np.exp((noise[:, :2] + 2 * noise[:, [2]]) / 3))
+    for name, Y in {"Switching": switching, "Counts": counts}.items():
+        model = ReducedDensity(random_state=0).fit(X[:1000], Y[:1000])
+        for side, rows in (("x > 0", X[1000:, 0] > 0), ("x < 0", X[1000:, 0] < 0)):
+            both = Y[1000:][rows], model.sample(X[1000:][rows], 4, random_state=0).reshape(-1, 2)
+            row(f"{name}, {side}", *(f"{np.corrcoef(each.T)[0, 1]:.2f}" for each in both))
+    X, Y = data.casp(options.data)
+    X, Y = X.iloc[:, :5], np.c_[Y, X.iloc[:, 5:]]
+    training, test = data.split_rows(X, Y, 1000, options.seed, 2000)
+    together, ratios = fit(training).quantile(test.X, SEVEN), []
+    for k, y in enumerate(test.y.T):
+        alone = ours(training._replace(y=training.y[:, k]), test, SEVEN)
+        ratios.append(pinball(together[..., k], y, SEVEN) / pinball(alone, y, SEVEN))
+    print("\nFive of CASP's columns, pinball loss over that alone:", np.round(ratios, 3))
+
+
+def directions(options):
+    header("Sine of the largest angle", "OPG", "`SCEReducer`", "Right dimension", "SCE was kept")
+    for name in data.INDEX_MODELS:
+        found = []
+        for seed in range(options.seed, options.seed + 10):
+            X, y, truth = data.index_model(name, np.random.default_rng(seed))
+            given, free = (SCEReducer(d, random_state=0).fit(X, y) for d in (len(truth), "auto"))
+            bases = opg(X, y, len(truth)), given.components_
+            errors = [np.sin(subspace_angles(W.T, truth.T).max()) for W in bases]
+            moved = given.stopped_because_ != "no gain on its start"
+            found.append([*errors, free.dimension_ == len(truth), moved])
+        row(name, *(f"{value:.2f}" for value in np.mean(found, axis=0)))
 
 
 if __name__ == "__main__":
-    main()
+    warnings.simplefilter("ignore")
+    with threadpool_limits(1):
+        parts = repeats, gaps, series, tables, large, larger, million, targets, directions
+        run_parts(__doc__, *parts)

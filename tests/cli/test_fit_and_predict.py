@@ -149,12 +149,12 @@ def test_impossible_requests_are_refused(predict, option, value, message):
 @pytest.mark.parametrize("fault", ["absent", "cut", "array", "column", "version"])
 def test_a_damaged_model_gets_one_line(fitted, predict, tmp_path, fault):
     path = shutil.copytree(fitted / "model", tmp_path / "model") / "model.npz"
-    arrays, metadata = load_arrays(path, "table model", 2)
+    arrays, metadata = load_arrays(path, "table model", 3)
     if fault == "array":
         arrays.popitem()
     if fault == "column":
         metadata["inputs"].pop()
-    save_arrays(path, "table model", 99 if fault == "version" else 2, arrays, metadata)
+    save_arrays(path, "table model", 99 if fault == "version" else 3, arrays, metadata)
     if fault == "cut":
         path.write_bytes(path.read_bytes()[:-200])
     if fault == "absent":
@@ -182,3 +182,26 @@ def test_the_tutorial_runs(cli, tmp_path):
     summary = json.loads((tmp_path / "kiln" / "summary.json").read_text())
     assert summary["held_out_loss"] < summary["baseline_loss"] and "Left out 'id'" in output
     assert len(pd.read_csv(tmp_path / "predictions.csv")) == 3
+
+
+def test_copies_are_held_out_together_and_a_wrong_cell_is_named(tmp_path):
+    frame = measurements(40, seed=0)
+    frame = pd.concat([frame, frame, frame[:1].assign(size=1e5)])
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    summary = fit_table(tmp_path / "table.csv", tmp_path / "model", ["size"])
+    assert (summary["rows"], summary["held_out_rows"]) == (80, 80)
+    assert NOISE * 0.7 < summary["rmse"]["size"] < 2 * NOISE
+    assert "line 82" in summary["warnings"][0] and "100000" in summary["warnings"][0]
+
+
+def test_weights_count_in_the_model_and_are_no_input(cli, predict, tmp_path):
+    frame = measurements(120, seed=0).assign(w=[1, 0.001, 0] * 40)
+    frame["size"] += 5 * (frame.w < 1)
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    summary = fit_table(tmp_path / "table.csv", tmp_path / "model", ["size"], weight="w")
+    assert (summary["rows"], summary["inputs"]) == (80, 3) and summary["rmse"]["size"] < 0.7
+    result, _ = predict(new := measurements(50, seed=1), model=tmp_path / "model")
+    assert np.abs(result.size_mean - true_mean(new)).mean() < 0.3
+    frame.assign(w=-frame.w).to_csv(tmp_path / "table.csv", index=False)
+    options = ["--target", "size", "--weight", "w", "--out", tmp_path / "other"]
+    assert "line 2: the weight 'w' is -1" in cli("fit", tmp_path / "table.csv", *options)[1]

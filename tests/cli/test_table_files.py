@@ -128,7 +128,8 @@ def test_the_latest_rows_are_held_out_and_a_support_is_heeded(cli, tmp_path):
 
 def test_whole_groups_are_held_out():
     groups = np.arange(100) % 10
-    held, rest, words = hold_out("t", 100, groups, None, np.random.default_rng(0))
+    held, words = hold_out("t", 100, groups, None, np.random.default_rng(0))
+    rest = np.delete(np.arange(100), held)
     assert len(held) == 20 and not set(groups[held]) & set(groups[rest]) and "2 of the 10" in words
     with pytest.raises(InputError, match="has 2 groups"):
         hold_out("t", 100, groups % 2, None, np.random.default_rng(0))

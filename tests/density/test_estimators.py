@@ -120,7 +120,7 @@ def test_components_are_in_the_users_units(kind):
     units = np.array([1.0, 3.0, 1.0, 1.0])
     reducer = kind(1, n_folds=2, random_state=0).fit(X / UNITS * units, y)
     assert subspace_error(reducer.components_, orthonormal(DIRECTION * UNITS / units)) < 0.2
-    assert reducer.stopped_because_ == "converged"
+    assert reducer.stopped_because_ in ("converged", "no gain on its start")
 
 
 def test_grid_search_over_a_pipeline_prefers_the_true_dimension():
@@ -273,5 +273,5 @@ def test_prediction_needs_no_more_memory_for_more_rows(fitted):
 def test_stacking_recovers_the_mixing_weights():
     rng = np.random.default_rng(0)
     values = rng.normal(4 * (rng.random(2000) < 0.3))
-    weights = stacking_weights(norm([0, 4, 9]).logpdf(values[:, None]))
+    weights = stacking_weights(norm([0, 4, 9]).logpdf(values[:, None]), np.ones(2000))
     assert weights == pytest.approx([0.7, 0.3, 0], abs=0.03)

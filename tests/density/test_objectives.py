@@ -5,7 +5,7 @@ from scipy.stats import sem
 
 from statecodes.density.ekde import NeighbourDensity, NeighbourTuner, width_ignoring_inputs
 from statecodes.density.grassmann import orthonormal
-from statecodes.density.learners.trend import Posterior, negative_log_posterior
+from statecodes.density.learners.trend import Prior, exact_trend, negative_log_posterior
 from statecodes.density.lscde import Grid, fit_lscde, tune
 from statecodes.density.mixture import Mixture
 from statecodes.density.objectives import CRITERIA, Objective, Sample, Tuning, split_folds
@@ -205,11 +205,12 @@ def test_trend_gradient_matches_finite_differences():
 
 def test_trend_is_the_gaussian_process_mean_and_leaves_rows_out():
     rates, (smooth, linear, noise) = np.exp(PARAMETERS[:4]), np.exp(PARAMETERS[4:])
-    centred, level = X - X.mean(axis=0), Y.mean(axis=0)
+    level = Y.mean(axis=0)
     r = np.sqrt(5) * np.linalg.norm((X[:, None] - X) * rates, axis=2)
-    K = smooth * (1 + r + r**2 / 3) * np.exp(-r) + linear * centred @ centred.T + 1e3
-    posterior = Posterior(X, Y, np.eye(4), PARAMETERS)
+    K = smooth * (1 + r + r**2 / 3) * np.exp(-r) + linear * X @ X.T + 1e3
+    prior = Prior.of(PARAMETERS, np.eye(4))
+    trend, left_out = exact_trend(X, Y, np.ones(30), prior, np.arange(30) == 0)
     mean = level + K @ np.linalg.solve(K + noise * np.eye(30), Y - level)
-    assert posterior.trend()(X) == pytest.approx(mean, abs=1e-5)
+    assert trend(X) == pytest.approx(mean, abs=1e-5)
     without_first = K[0, 1:] @ np.linalg.solve(K[1:, 1:] + noise * np.eye(29), Y[1:] - level)
-    assert posterior.left_out(np.arange(1))[0] == pytest.approx(level + without_first, abs=1e-5)
+    assert left_out[0] == pytest.approx(level + without_first, abs=1e-5)

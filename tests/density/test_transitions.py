@@ -99,3 +99,20 @@ def test_the_tutorial_runs(cli, tmp_path):
     assert (errors["default"] < errors["kernels, no reduction"]).all()
     assert names["log_densities"]["default"] > names["log_densities"]["linear Gaussian"] + 1
     assert (tmp_path / "horizon.png").exists()
+
+
+def test_past_steps_reveal_a_velocity_that_is_not_logged(tmp_path):
+    rng = np.random.default_rng(0)
+    path, pushes = np.zeros((12, 18)), rng.normal(size=(12, 18))
+    for t in range(1, 17):
+        path[:, t + 1] = 1.5 * path[:, t] - 0.8 * path[:, t - 1] + pushes[:, t]
+        path[:, t + 1] += rng.normal(0, 0.05, 12)
+    steps = path[:, 1:-1].ravel(), pushes[:, 1:-1].ravel(), path[:, 2:].ravel()
+    TransitionModel(None, history=1, random_state=0).fit(*steps).save(tmp_path / "m.npz")
+    model = TransitionModel.load(tmp_path / "m.npz")
+    errors = model.predict(*steps[:2], groups=np.arange(192) // 16)[:, 0] - steps[2]
+    assert errors.std() < 0.07
+    paths = model.rollout([0.0], [1, 0, 0], n_trajectories=50, random_state=0)
+    assert paths.mean(axis=0).ravel() == pytest.approx([0, 1, 1.5, 1.45], abs=0.1)
+    with pytest.raises(InputError, match="where the one before ended"):
+        model.fit(*(each[::-1] for each in steps))

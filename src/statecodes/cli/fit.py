@@ -36,6 +36,10 @@ def fit(
         str | None,
         typer.Option(metavar="COLUMN", help="Hold out the latest rows by these dates or numbers."),
     ] = None,
+    weight: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Each row counts in proportion to this number."),
+    ] = None,
     support: Annotated[
         list[str] | None,
         typer.Option(

@@ -79,6 +79,8 @@ def predict_table(
 
     with warnings.catch_warnings(action="ignore", category=DensityWarning):  # the notes have them
         columns: dict[str, Any] = _predictions(model, X, usable, list(quantiles), samples, seed)
+        for row in np.flatnonzero(usable)[model.density.is_remote(X[usable])]:
+            remarks[row] = remarks[row] or ["no fitted row is near, so the intervals are widened"]
         if density:
             Y = _targets(source, found, model, remarks)
             known = usable & ~np.isnan(Y).any(axis=1)
@@ -152,8 +154,7 @@ def _predictions(
     rows = np.flatnonzero(usable)
     for block in np.array_split(rows, -(-len(rows) // _BLOCK_ROWS)):
         inputs, density = X.take(block, axis=0), model.density
-        variances = np.diagonal(density.covariance(inputs), axis1=1, axis2=2)
-        parts = [density.predict(inputs)[:, None], np.sqrt(variances)[:, None]]
+        parts = [density.predict(inputs)[:, None], density.std(inputs)[:, None]]
         if quantiles:
             parts.append(density.quantile(inputs, quantiles))
         if samples:

@@ -6,19 +6,21 @@ from operator import methodcaller
 from typing import Any, Self
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import RegressorTags, Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from statecodes.base import Arrays, Estimator, Packed
+from statecodes.base import Arrays, Estimator, Packed, Progress, silent
 from statecodes.checks import check_count
 from statecodes.density import stored
-from statecodes.density.average import N_DONORS, FittedDensity
+from statecodes.density.average import N_DONORS, FittedDensity, JointDensity, with_surprise
 from statecodes.density.kernels import Array, row_blocks
 from statecodes.density.mixture import Mixture
 from statecodes.density.outputs import Support, Warped
-from statecodes.density.preparation import discreteness, is_constant, row_units
+from statecodes.density.preparation import Folds, copies, deal, discreteness, is_constant, row_codes
+from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError
 from statecodes.notes import Note
 from statecodes.seeds import RandomState, generator
@@ -46,6 +48,7 @@ def as_input_error(check: Callable[..., Any], *arguments: Any, **options: Any) -
 
 class Supervised(Estimator, BaseEstimator):
     n_folds: int
+    random_state: RandomState
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -62,12 +65,30 @@ class Supervised(Estimator, BaseEstimator):
         """Return what `to_arrays` described."""
         return stored.restore(cls, stored.LAYOUTS[cls._format[0]], stored.unpack(arrays, metadata))
 
-    def _units(
-        self, n_rows: int, groups: ArrayLike | None, times: ArrayLike | None
-    ) -> np.ndarray | None:
-        return row_units(n_rows, self.n_folds, groups, times)
+    @single_threaded
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        groups: ArrayLike | None = None,
+        times: ArrayLike | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Copies of a row, and rows of one of `groups` or one span of `times`, share a fold."""
+        X, Y = self._training_rows(X, y)
+        groups, times = row_codes("groups", groups, len(X)), row_codes("times", times, len(X))
+        if groups is None and times is None:
+            groups = copies(list(X.T), Y)
+        folds = deal(len(X), self.n_folds, rng := generator(self.random_state), groups, times)
+        self._fit(X[folds.order], Y[folds.order], folds, rng, progress or silent)
+        return self
+
+    def _fit(self, X: Array, Y: Array, folds: Folds, rng: Generator, report: Progress) -> None:
+        raise NotImplementedError
 
     def _training_rows(self, X: ArrayLike, y: ArrayLike, **checks: Any) -> tuple[Array, Array]:
+        check_count("n_folds", self.n_folds, 2)
         names = [str(name) for name in getattr(y, "columns", [getattr(y, "name", None) or "y"])]
         X, y = as_input_error(
             validate_data,
@@ -105,7 +126,7 @@ class Supervised(Estimator, BaseEstimator):
 class ConditionalDensity(Supervised):
     """The methods of a fitted p(y|x). All take and return the user's own units."""
 
-    model_: FittedDensity
+    model_: FittedDensity | JointDensity
     baseline_: FittedDensity
     min_width: ArrayLike | None
 
@@ -136,7 +157,7 @@ class ConditionalDensity(Supervised):
                     "not. If such values can occur, state the support."
                 )
                 warnings.warn(Note("outside_support", message), DensityWarning, stacklevel=2)
-        return self.model_.with_surprise(log_pdf, Y)
+        return with_surprise(self.model_, log_pdf, Y)
 
     def pdf(self, X: ArrayLike, y: ArrayLike) -> Array:
         return np.exp(self.log_pdf(X, y))
@@ -152,6 +173,15 @@ class ConditionalDensity(Supervised):
     def covariance(self, X: ArrayLike) -> Array:
         """Return the covariance of y given each row, as rows × outputs × outputs."""
         return self._by_block("covariance", X)
+
+    def std(self, X: ArrayLike) -> Array:
+        """Return each output's standard deviation given each row."""
+
+        def variances(law: Mixture | Warped) -> Array:
+            outputs = range(len(self._output_names))
+            return np.hstack([law.marginal(k).covariance()[:, 0] for k in outputs])
+
+        return self._like_y(np.sqrt(self._by_block(variances, X)))
 
     def quantile(self, X: ArrayLike, levels: ArrayLike) -> Array:
         """Return each output's quantiles, as rows × levels (× outputs, if y had columns)."""
@@ -236,7 +266,6 @@ class ConditionalDensity(Supervised):
         return np.broadcast_to(widths, Y.shape[1]).copy()
 
     def _warn_of(self, Y: Array, width_on_floor: bool, *others: Note) -> None:
-        """Y is on the scale on which the outputs are modelled."""
         supports = self.model_.supports or [Support()] * Y.shape[1]
         self.warnings_ = [*others] + [
             Note(
@@ -244,8 +273,8 @@ class ConditionalDensity(Supervised):
                 f"The output {name!r} is discrete: it {cause}. The height of its density, and so "
                 "its loss, depends on the smallest kernel width.",
             )
-            for name, column, support in zip(self._output_names, Y.T, supports, strict=True)
-            if (cause := discreteness(column, support))
+            for name, y, support in zip(self._output_names, Y.T, supports, strict=True)
+            if not support.whole and (cause := discreteness(y[~np.isin(y, support.atoms)]))
         ]
         if width_on_floor:
             self.warnings_.append(_WIDTH_ON_FLOOR)

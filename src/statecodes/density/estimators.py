@@ -5,22 +5,23 @@ the output's range. Each may be a number, a list to choose from, or None for the
 """
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from statecodes.base import Progress, silent
+from statecodes.base import Progress
 from statecodes.checks import check_count
 from statecodes.density.average import FittedDensity, Member
 from statecodes.density.base import ConditionalDensity, positive_numbers
 from statecodes.density.ekde import NeighbourDensity
+from statecodes.density.kernels import Array
 from statecodes.density.lscde import Grid, fit_lscde, tune
-from statecodes.density.preparation import CENTRES, TrainingSet, width_grid
+from statecodes.density.preparation import CENTRES, Folds, TrainingSet, width_grid
 from statecodes.density.stored import FORMAT
-from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError
-from statecodes.seeds import RandomState, generator
+from statecodes.seeds import RandomState
 
 
 class LSCDE(ConditionalDensity):
@@ -59,29 +60,9 @@ class LSCDE(ConditionalDensity):
         self.min_width = min_width
         self.random_state = random_state
 
-    @single_threaded
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        *,
-        groups: ArrayLike | None = None,
-        times: ArrayLike | None = None,
-        progress: Progress | None = None,
-    ) -> Self:
-        """Rows that share one of `groups`, or else a span of `times`, are held out together."""
+    def _fit(self, X: Array, Y: Array, folds: Folds, rng: Generator, report: Progress) -> None:
         check_count("n_centres", self.n_centres, 2)
-        check_count("n_folds", self.n_folds, 2)
-        X, Y = self._training_rows(X, y)
-        training = TrainingSet(
-            X,
-            Y,
-            self._min_width(Y),
-            self.n_folds,
-            generator(self.random_state),
-            self.n_centres,
-            self._units(len(X), groups, times),
-        )
+        training = TrainingSet(X, Y, folds, rng, self._min_width(Y), self.n_centres)
         default = training.grid
         tied = isinstance(self.input_width, str) and self.input_width == "same"
         grid = Grid(
@@ -89,16 +70,15 @@ class LSCDE(ConditionalDensity):
             _options("ridge", self.ridge, default.ridges),
             None if tied else _options("input_width", self.input_width, default.input_widths or ()),
         )
-        whole, report = np.eye(X.shape[1]), progress or silent
+        whole, splits = np.eye(X.shape[1]), training.first_folds()
         report("Densities", 0, 1)
-        tuning = tune(training.folds, [whole] * len(training.folds), grid).tuning
+        tuning = tune(splits, [whole] * len(splits), grid).tuning
         self.input_width_, self.output_width_, self.ridge_ = tuning
         density = fit_lscde(training.X, training.Y, whole, tuning, self.n_centres)
         self.model_ = FittedDensity(training.inputs, training.outputs, [Member([density])])
         self.baseline_ = training.baseline()
         report("Densities", 1, 1)
         self._warn_of(Y, _on_floor(self.output_width_, grid.output_widths))
-        return self
 
 
 class EpsilonKDE(ConditionalDensity):
@@ -134,31 +114,12 @@ class EpsilonKDE(ConditionalDensity):
         self.min_width = min_width
         self.random_state = random_state
 
-    @single_threaded
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        *,
-        groups: ArrayLike | None = None,
-        times: ArrayLike | None = None,
-        progress: Progress | None = None,
-    ) -> Self:
-        """Rows that share one of `groups`, or else a span of `times`, are held out together."""
+    def _fit(self, X: Array, Y: Array, folds: Folds, rng: Generator, report: Progress) -> None:
         check_count("n_centres", self.n_centres, 2)
-        check_count("n_folds", self.n_folds, 2)
-        X, Y = self._training_rows(X, y)
-        training = TrainingSet(
-            X,
-            Y,
-            self._min_width(Y),
-            self.n_folds,
-            generator(self.random_state),
-            units=self._units(len(X), groups, times),
-        )
+        training = TrainingSet(X, Y, folds, rng, self._min_width(Y))
         widths = _options("output_width", self.output_width, training.grid.output_widths)
         radii = _options("radius", self.radius, width_grid(0.03, 4 * np.sqrt(X.shape[1]), 1.2))
-        whole, report = np.eye(X.shape[1]), progress or silent
+        whole = np.eye(X.shape[1])
         report("Densities", 0, 1)
         tuner = training.neighbour_tuner(widths)
         self.radius_, self.output_width_, _ = tuner.tune([whole] * len(tuner.folds), radii)
@@ -170,7 +131,6 @@ class EpsilonKDE(ConditionalDensity):
         self.baseline_ = training.baseline()
         report("Densities", 1, 1)
         self._warn_of(Y, _on_floor(self.output_width_, widths))
-        return self
 
 
 def _options(name: str, given: Any, default: Sequence[float]) -> Sequence[float]:

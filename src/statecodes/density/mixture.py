@@ -218,10 +218,8 @@ class Mixture:
 
     def even_draws(self, n_samples: int) -> Array:
         """Return draws for integrating: evenly spread, and the same whatever the other rows are."""
-        from scipy.stats.qmc import Sobol
-
         n_rows, n_outputs = self.parts[0].shift.shape
-        points = Sobol(1 + n_outputs, seed=0).random(n_samples).clip(1e-9, 1 - 1e-9)
+        points = even_points(n_samples, 1 + n_outputs)
         return self._draws(points[:, 0], np.tile(ndtri(points[:, 1:]), (n_rows, 1, 1)))
 
     def _draws(self, uniforms: Array, draws: Array) -> Array:
@@ -257,7 +255,11 @@ class Mixture:
 
     def stretched(self, factors: Array) -> "Mixture":
         """Return the density with each output's distances from its mean multiplied by a factor."""
-        return self.rescaled((1 - factors) * self.mean(), factors)
+        if factors.ndim == 1:
+            return self.rescaled((1 - factors) * self.mean(), factors)
+        offset = (1 - factors) * self.mean()  # each row has factors of its own
+        moved = ((p, offset + factors * p.shift, factors * p.row_scale) for p in self.parts)
+        return Mixture([replace(p, shift=shift, scale=scale) for p, shift, scale in moved])
 
     def _components(self, output: int) -> tuple[Array, Array, Array]:
         weights = np.hstack([part.weights for part in self.parts])
@@ -268,6 +270,12 @@ class Mixture:
             width = scale * np.sqrt(part.covariance[output, output])
             widths.append(np.broadcast_to(width, means[-1].shape))
         return weights, np.hstack(means), np.hstack(widths)
+
+
+def even_points(n_points: int, dimension: int) -> Array:
+    from scipy.stats.qmc import Sobol
+
+    return Sobol(dimension, seed=0).random(n_points).clip(1e-9, 1 - 1e-9)
 
 
 def slice_edges(lattice: "Lattice") -> Array:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -12,11 +13,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from statecodes.base import Progress, silent
-from statecodes.checks import check_choice, check_count
+from statecodes.checks import check_choice
 from statecodes.density.average import (
+    Candidate,
     Candidates,
     Encoder,
     FittedDensity,
+    JointDensity,
     Member,
     average,
     is_text,
@@ -26,28 +29,45 @@ from statecodes.density.average import (
 )
 from statecodes.density.base import ConditionalDensity, DensityWarning, as_input_error
 from statecodes.density.grassmann import orthonormal
-from statecodes.density.kernels import Array
+from statecodes.density.kernels import Array, row_blocks
 from statecodes.density.objectives import CRITERIA
-from statecodes.density.outputs import Support, support_kinds
-from statecodes.density.preparation import MAX_SELECTION_ROWS, Scaling, TrainingSet, deal
+from statecodes.density.outputs import Support, fit_dependence, support_kinds
+from statecodes.density.preparation import (
+    MAX_SELECTION_ROWS,
+    Scaling,
+    TrainingSet,
+    copies,
+    deal,
+    distinct_rows,
+    row_codes,
+)
 from statecodes.density.protocol import SplitFitter
 from statecodes.density.reducers import SubspaceTransformer
 from statecodes.density.settings import FOR_USERS, WIDTH_FLOOR
 from statecodes.density.stored import FORMAT
-from statecodes.density.subspace import starts_for
+from statecodes.density.subspace import (
+    RANK_GRID,
+    Reduction,
+    Search,
+    held_out_errors,
+    reduce,
+    starts_for,
+)
 from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError
 from statecodes.notes import Note
 from statecodes.seeds import RandomState, generator
 
 _LEVELS_BESIDE_TREND = 2
+_FEW_ROWS = 500  # beyond which kernels in a subspace add nothing to a trend and forests
 
 
 class ReducedDensity(SubspaceTransformer, ConditionalDensity):
     """p(y|x) from low-dimensional views of x, with the dimension chosen by cross-validation.
 
-    By default the density is an average of kernels in subspaces, densities around a trend, forests
-    and networks. `components_` is then the best single subspace: a summary of the model. With a
+    By default the density is an average of kernels in subspaces, densities around a trend, and
+    forests. Several outputs each get such a density, and a copula joins them.
+    `components_` is then the best single subspace: a summary of the model. With a
     number for `n_components`, the density depends on x through `components_` alone.
 
     Parameters
@@ -71,6 +91,8 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
     support_ : for each output, what it was taken to be. Print one to read it.
     encoded_names_ : the columns of `loadings_`, once categories and gaps are encoded.
     weights_ : the share of each kind of density in the average.
+    explained_ : the share of the variance of `predict` that `transform` accounts for.
+    outliers_ : the rows that were left out, because an output there is wildly far from the others.
     warnings_ : what `fit` warned of.
     """
 
@@ -108,50 +130,66 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
         X: ArrayLike,
         y: ArrayLike,
         *,
+        sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         times: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Rows that share one of `groups`, or else a span of `times`, are held out together.
+        """Rows of one of `groups` are held out together. With `times`, the fit looks forwards.
 
-        X may have gaps, and if it is a data frame, columns of text or categories.
+        X may have gaps, and if it is a data frame, columns of text or categories. A row counts in
+        proportion to its `sample_weight`, and copies of a row count as one row of their weight.
         """
         check_choice("reducer", self.reducer, CRITERIA)
         check_choice("trend", self.trend, (True, False))
         check_choice("preset", self.preset, ("default", "published"))
-        check_count("n_folds", self.n_folds, 2)
         text = _text_columns(X, None)
         X, Y = self._training_rows(_numbers(X, text), y, ensure_all_finite="allow-nan")
         kinds = self._kinds(Y.shape[1])
-        units, rng = self._units(len(X), groups, times), generator(self.random_state)
+        groups, times = row_codes("groups", groups, len(X)), row_codes("times", times, len(X))
         names = list(getattr(self, "feature_names_in_", [f"x{k}" for k in range(X.shape[1])]))
         values = [text.get(k, column) for k, column in enumerate(X.T)]
-        # The encoder draws from a stream of its own, so the published preset's stays as it is.
-        order, folds = deal(len(X), self.n_folds, units, np.random.default_rng(0))
-        self._encoder: Encoder | None
-        self._encoder, X = learn_encoder(names, values, Y, order, folds[order.argsort()])
-        self.encoded_names_ = self._encoder.features
-        dimensions, report = self._dimensions(X.shape[1]), progress or silent
-        if self.preset == "default":
-            pairs = list(zip(self._output_names, kinds, strict=True))
-            training = TrainingSet(
-                X, Y, self._min_width(Y), self.n_folds, rng, units=units, kinds=pairs
+        rng, report = generator(self.random_state), progress or silent
+        if self.preset == "published":
+            if any(given is not None for given in (groups, times, sample_weight)):
+                raise InputError("The published preset takes no groups, times or weights.")
+            # The encoder draws from a stream of its own, so the preset's stays as it is.
+            folds = deal(len(X), self.n_folds, np.random.default_rng(0), copies(values, Y))
+            rows, notes = folds.order, list[Note]()
+        else:
+            rows, weights, self.outliers_, notes = distinct_rows(
+                values, Y, sample_weight, self._output_names
             )
-            self._fit_default(training, dimensions, report)
-            floor, Y = training.floor, training.latent
-        elif units is None:
+            groups, times = (None if each is None else each[rows] for each in (groups, times))
+            folds = deal(len(rows), self.n_folds, rng, groups, times, weights)
+            rows = rows[folds.order]
+        self._encoder: Encoder | None
+        self._encoder, X = learn_encoder(names, [column[rows] for column in values], Y[rows], folds)
+        self.encoded_names_, dimensions = self._encoder.features, self._dimensions(X.shape[1])
+        if self.preset == "published":
             report("Directions", 0, 1)
-            floor = self._fit_published(X, Y, dimensions, rng)
+            floor = self._fit_published(X[rows.argsort()], Y, dimensions, rng)
             report("Directions", 1, 1)
         else:
-            raise InputError("The published preset has random folds, so takes no groups or times.")
-        on_floor = self.model_.weight_at_width(floor) > 0.5
-        self._warn_of(
-            Y,
-            on_floor and not any(s.has_masses for s in self.support_),
-            *text_warnings(self._encoder, len(X)),
+            pairs = list(zip(self._output_names, kinds, strict=True))
+            training = TrainingSet(X, Y[rows], folds, rng, self._min_width(Y), kinds=pairs)
+            notes += self._fit_default(training, self._encoder, dimensions, report)
+            floor = training.floor
+        self.explained_ = self._explained(X[:500], folds.of_row[:500])
+        on_floor = any(
+            each.weight_at_width(floor) > 0.5 and not any(s.has_masses for s in each.supports)
+            for each in self.model_.marginals
         )
+        self._warn_of(Y[rows], on_floor, *notes, *text_warnings(self._encoder, len(X)))
         return self
+
+    def is_remote(self, X: ArrayLike) -> np.ndarray:
+        """Mark the rows that lie away from the training rows. Their densities are widened."""
+        X = self._filled(self._inputs(X))
+        remote = np.zeros(len(X), bool)
+        for each, rows in product(self.model_.marginals, row_blocks(len(X), 1000)):
+            remote[rows] |= each.remoteness(each.features(X[rows]))[1] if each.remoteness else False
+        return remote
 
     @property
     def support_(self) -> list[Support]:
@@ -166,34 +204,52 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
         return ["real"] * n_outputs
 
     def _fit_default(
-        self, training: TrainingSet, dimensions: Sequence[int], report: Progress
-    ) -> None:
-        automatic = self.n_components == "auto"
-        found = training.reduce(
-            self.reducer, dimensions, starts_for(dimensions, 1), progress=report
+        self, training: TrainingSet, encoder: Encoder, dimensions: Sequence[int], report: Progress
+    ) -> list[Note]:
+        (n_rows, n_outputs), rng, search = training.Y.shape, training.rng, None
+        if not self.trend or n_rows <= _FEW_ROWS or self.n_components not in ("auto", None):
+            search = Search(self.reducer, RANK_GRID, starts_for(dimensions, 1), 20, "lbfgs", rng)
+        found = reduce(training, dimensions, search, report, encoder.categories)
+        self.dimension_losses_, self.stability_ = found.dimension_losses, found.stability
+        self._set_subspace(training.inputs, found.W, training.X, training.middle)
+        # The slides' kernels, and a floor on their width, are of all outputs at once.
+        apart = n_outputs > 1 and self.trend and self.min_width is None
+        view = np.eye(training.X.shape[1]) if self.n_components == "auto" else found.W
+        fits, notes = list[tuple](), []
+        for own in map(training.only, range(n_outputs)) if apart else [training]:
+            report("Densities", len(fits), n_outputs)
+            source = Candidates(own)
+            fits.append(average(source, self._candidates(source, found, view, bool(search))))
+            notes += source.notes
+        models, shares, levels = zip(*fits, strict=True)
+        self.model_, self.baseline_, ends = models[0], training.baseline(), np.dstack(levels)
+        if apart:
+            rows = slice(ends.shape[1])
+            X, Y, folds = training.X[rows], training.middle[rows], training.folds[rows]
+            self.model_ = JointDensity(models, fit_dependence(X, Y, view, ends, folds, rng))
+        self.weights_ = pd.DataFrame(shares).fillna(0).mean().to_dict()
+        report("Densities", n_outputs, n_outputs)
+        return list(dict.fromkeys(notes))
+
+    def _candidates(
+        self, source: Candidates, found: Reduction, view: Array, with_kernels: bool
+    ) -> list[Candidate]:
+        automatic, best = self.n_components == "auto", found.subspaces[0]
+        if self.trend:
+            source.add_trend([view] * len(best) if automatic else best, view)
+        levels = found.subspaces[: _LEVELS_BESIDE_TREND * with_kernels if self.trend else None]
+        kernels = [source.in_subspace(level, None if automatic else view) for level in levels]
+        return [*kernels, *source.others()]
+
+    def _explained(self, X: Array, of_row: np.ndarray) -> float:
+        means = np.vstack(
+            [self.model_.given(X[rows]).mean() for rows in row_blocks(len(X), 20_000)]
         )
-        report("Densities", 0, 4)
-        W, whole = found.ascent.W, np.eye(training.X.shape[1])
-        source = Candidates(training)
-        if self.trend and automatic:
-            source.add_trend([whole] * len(training.folds), whole)
-        elif self.trend:
-            source.add_trend(found.levels[0].subspaces, W)
-        report("Densities", 1, 4)
-        levels = sorted(found.levels, key=lambda level: level.choice.loss)
-        levels = levels[:_LEVELS_BESIDE_TREND] if self.trend else levels
-        kernels = [
-            source.in_subspace(training.retuned(level), None if automatic else W)
-            for level in levels
-        ]
-        report("Densities", 2, 4)
-        candidates = [*kernels, *source.others()]
-        report("Densities", 3, 4)
-        self.model_, self.weights_ = average(source, candidates)
-        self.baseline_ = training.baseline()
-        self.dimension_losses_ = found.dimension_losses
-        self._set_subspace(training.inputs, W, training.X, training.middle)
-        report("Densities", 4, 4)
+        means, subspaces = (
+            Scaling.learn(means, "standard")(means),
+            [self.loadings_] * (of_row.max() + 1),
+        )
+        return max(0.0, 1 - held_out_errors(self._standardise(X), means, of_row, subspaces).mean())
 
     def _fit_published(
         self, X: Array, Y: Array, dimensions: Sequence[int], rng: np.random.Generator

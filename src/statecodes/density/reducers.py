@@ -1,23 +1,30 @@
 """Supervised linear dimension reduction as scikit-learn transformers."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from statecodes.base import Progress, silent
+from statecodes.base import Progress
 from statecodes.checks import check_choice, check_count
 from statecodes.density.base import Supervised
 from statecodes.density.grassmann import OPTIMISERS
 from statecodes.density.kernels import Array
-from statecodes.density.preparation import Scaling, TrainingSet
+from statecodes.density.preparation import Folds, Scaling, TrainingSet
 from statecodes.density.stored import FORMAT
-from statecodes.density.subspace import dimension_ladder, order_directions, with_positive_lead
-from statecodes.density.threads import single_threaded
+from statecodes.density.subspace import (
+    RANK_GRID,
+    Search,
+    dimension_ladder,
+    order_directions,
+    reduce,
+    with_positive_lead,
+)
 from statecodes.errors import InputError
-from statecodes.seeds import RandomState, generator
+from statecodes.seeds import RandomState
 
 
 class SubspaceTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Supervised):
@@ -31,6 +38,8 @@ class SubspaceTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Sup
         show what a direction is made of, and `transform` uses them.
     shares_ : how much of the change in y's distribution lies along each row of `loadings_`.
     dimension_losses_ : the cross-validated CRPS of the outputs' ranks in each dimension tried.
+    stability_ : the mean squared canonical correlation between the coordinates that two halves of
+        the rows give, each on its own. It is 1 if they agree, and near 0 for chance directions.
     """
 
     n_components: int | str | None
@@ -58,7 +67,7 @@ class SubspaceTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Sup
         """Record the subspace W of the standardised inputs X."""
         self._standardise = standardise
         self.dimension_ = self._n_features_out = len(W)
-        self.loadings_, self.shares_ = order_directions(X, Y, W)
+        self.loadings_, self.shares_ = order_directions(X[:2000], Y[:2000], W)
         self.components_ = with_positive_lead(
             np.linalg.qr((self.loadings_ / standardise.scale).T)[0].T
         )
@@ -84,41 +93,24 @@ class _Reducer(SubspaceTransformer):
         self.n_folds = n_folds
         self.random_state = random_state
 
-    @single_threaded
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        *,
-        groups: ArrayLike | None = None,
-        times: ArrayLike | None = None,
-        progress: Progress | None = None,
-    ) -> Self:
-        """Rows that share one of `groups`, or else a span of `times`, are held out together."""
+    def _fit(self, X: Array, Y: Array, folds: Folds, rng: Generator, report: Progress) -> None:
         check_count("n_starts", self.n_starts, 1)
         check_count("max_iterations", self.max_iterations, 1)
-        check_count("n_folds", self.n_folds, 2)
         check_choice("optimiser", self.optimiser, tuple(OPTIMISERS))
-        X, Y = self._training_rows(X, y)
-        units = self._units(len(X), groups, times)
-        training = TrainingSet(X, Y, None, self.n_folds, generator(self.random_state), units=units)
-        found = training.reduce(
-            self._criterion,
-            self._dimensions(X.shape[1]),
-            self.n_starts,
-            self.max_iterations,
-            self.optimiser,
-            progress or silent,
-        )
-        self._set_subspace(training.inputs, found.ascent.W, training.X, training.Y)
-        self.dimension_losses_ = found.dimension_losses
-        self.stopped_because_ = found.ascent.stopped_because
-        self.warnings_ = []
-        return self
+        training = TrainingSet(X, Y, folds, rng)
+        effort = self.n_starts, self.max_iterations, self.optimiser
+        search = Search(self._criterion, RANK_GRID, *effort, rng)
+        found = reduce(training, self._dimensions(X.shape[1]), search, report)
+        self._set_subspace(training.inputs, found.W, training.X, training.Y)
+        self.dimension_losses_, self.stability_ = found.dimension_losses, found.stability
+        self.stopped_because_, self.warnings_ = found.stopped_because, []
 
 
 class SCEReducer(_Reducer):
     """Finds the subspace of least squared-loss conditional entropy (Tangkaratt et al., 2015).
+
+    The search starts from the outer product of gradients (Xia, 2007), and keeps that start unless
+    held-out rows clearly favour what it finds.
 
     Parameters
     ----------

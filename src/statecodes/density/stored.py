@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from statecodes.base import plain_parameters
-from statecodes.density.average import EncodedColumn, Encoder, FittedDensity, Member
+from statecodes.density.average import EncodedColumn, Encoder, FittedDensity, JointDensity, Member
 from statecodes.density.ekde import NeighbourDensity
 from statecodes.density.kernels import Array
 from statecodes.density.learners import (
@@ -22,17 +22,19 @@ from statecodes.density.learners import (
     LeafDensity,
     Networks,
     NormalScores,
+    Prior,
+    Remoteness,
     Spread,
     Trees,
     Trend,
 )
 from statecodes.density.lscde import KernelDensity
-from statecodes.density.outputs import Support, Warp
+from statecodes.density.outputs import Dependence, Support, Warp
 from statecodes.density.preparation import Scaling
 from statecodes.errors import InputError
 from statecodes.notes import kinds_of, with_kinds
 
-FORMAT = 2
+FORMAT = 3
 
 
 def _names(same: str, **renamed: str) -> dict[str, str]:
@@ -41,7 +43,11 @@ def _names(same: str, **renamed: str) -> dict[str, str]:
 
 
 PARTS: dict[str, tuple[type, dict[str, str]]] = {
-    "Model": (FittedDensity, _names("inputs outputs members trend stretch supports")),
+    "Model": (FittedDensity, _names("inputs outputs members trend stretch supports remoteness")),
+    "Joint": (JointDensity, _names("marginals dependence")),
+    "Dependence": (Dependence, _names("means covariances shares view gate power")),
+    "Remoteness": (Remoteness, _names("view seen prior cells means counts usual factor error")),
+    "Prior": (Prior, _names("curved straight smooth noise constant")),
     "Member": (Member, _names("densities weight of_residual spread")),
     "Scaling": (Scaling, _names("offset scale")),
     "Support": (Support, _names("low high whole atoms widths warp stated")),
@@ -78,7 +84,8 @@ class Layout(NamedTuple):
 _FIT = _names("n_features_in_ feature_names_in_ _output_names _flat warnings_")
 _DENSITY = _FIT | _names("model_ baseline_")
 _SUBSPACE = _FIT | _names(
-    "_standardise _n_features_out dimension_ loadings_ shares_ components_ dimension_losses_"
+    "_standardise _n_features_out dimension_ loadings_ shares_ components_ dimension_losses_ "
+    "stability_"
 )
 _REDUCER = Layout(
     _names("n_components n_starts max_iterations optimiser n_folds random_state"),
@@ -95,23 +102,32 @@ LAYOUTS = {
     ),
     "ReducedDensity": Layout(
         _names("n_components reducer support trend min_width n_folds preset random_state"),
-        _DENSITY | _SUBSPACE | _names("_encoder encoded_names_ weights_"),
+        _DENSITY | _SUBSPACE | _names("_encoder encoded_names_ weights_ explained_ outliers_"),
     ),
     "SCEReducer": _REDUCER,
     "SMIReducer": _REDUCER,
 }
-# A fit on an array has no names, and a model of version 1 lacks the others.
-_OPTIONAL = {"feature_names_in_", "shares_", "encoded_names_"}
+# A fit on an array has no names, and models of earlier versions lack the others.
+_OPTIONAL = {
+    "feature_names_in_",
+    "shares_",
+    "encoded_names_",
+    "stability_",
+    "explained_",
+    "outliers_",
+}
 
 
 def pack(content: Mapping[str, Any]) -> tuple[dict[str, Array], dict[str, Any]]:
     """Return the arrays in `content`, and a description that refers to them by name."""
     arrays: dict[str, Array] = {}
+    paths: dict[int, str] = {}  # a forest's trees serve the trend and a density, and are kept once
 
     def describe(value: Any, path: str) -> Any:
         if isinstance(value, np.ndarray):
-            arrays[path] = value.copy(order="K")
-            return {"array": path}
+            if paths.setdefault(id(value), path) == path:
+                arrays[path] = value.copy(order="K")
+            return {"array": paths[id(value)]}
         if is_dataclass(value):
             kind = _KIND_OF[type(value)]
             entries = {key: getattr(value, name) for key, name in PARTS[kind][1].items()}

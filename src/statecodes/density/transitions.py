@@ -10,12 +10,15 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from statecodes.base import Arrays, Estimator, Packed, Progress
+from statecodes.checks import check_count
 from statecodes.density.average import labels
+from statecodes.density.preparation import row_codes
 from statecodes.density.reduced import ReducedDensity
 from statecodes.errors import InputError
 from statecodes.seeds import RandomState, master_seed
 
 Behaviour = Callable[[np.ndarray], ArrayLike]
+_SHARED = ("n_components", "trend", "support", "random_state")
 
 
 class TransitionModel(Estimator, BaseEstimator):
@@ -28,6 +31,9 @@ class TransitionModel(Estimator, BaseEstimator):
     ----------
     n_components : "auto", int or None
         The dimension of z: chosen by cross-validation, given, or None for no reduction.
+    history : int
+        How many past steps' states and actions are inputs too. Rows must then be in the order of
+        time, with their episodes as `groups`. Before an episode, its first step is taken to repeat.
     trend : bool
         Whether densities around a smooth mean join in. False gives the slides' kernels alone.
     support : str or list
@@ -39,24 +45,27 @@ class TransitionModel(Estimator, BaseEstimator):
     Attributes
     ----------
     density_ : ReducedDensity
-        The fitted density, whose inputs are the state's columns and then the action's.
+        The fitted density, whose inputs are the state's columns and then the action's, step by
+        step from the present back.
     dimension_ : int
         The dimension of z.
     warnings_ : list
         What `fit` warned of.
     """
 
-    _format = ("TransitionModel", 1)
+    _format = ("TransitionModel", 2)
 
     def __init__(
         self,
         n_components: int | Literal["auto"] | None = "auto",
         *,
+        history: int = 0,
         trend: bool = True,
         support: str | Sequence[str] = "real",
         random_state: RandomState = None,
     ) -> None:
         self.n_components = n_components
+        self.history = history
         self.trend = trend
         self.support = support
         self.random_state = random_state
@@ -70,10 +79,11 @@ class TransitionModel(Estimator, BaseEstimator):
         groups: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Learn from logged steps, in any order. `actions` is None for an uncontrolled system.
+        """Learn from logged steps. `actions` is None for an uncontrolled system.
 
         Steps that share one of `groups`, such as an episode, are held out together in the tuning.
         """
+        check_count("history", self.history, 0)
         states = _matrix("states", states)
         next_states = _matrix("next_states", next_states, *states.shape)
         table = _action_table(actions, len(states))
@@ -82,21 +92,23 @@ class TransitionModel(Estimator, BaseEstimator):
             sorted(set(labels(column))) if any(isinstance(a, str) for a in column) else None
             for column in table.T
         ]
-        density = ReducedDensity(**self.get_params())
-        X = self._joined(states, table)
+        density = ReducedDensity(**{key: getattr(self, key) for key in _SHARED})
+        X = self._inputs(states, table, groups, next_states)
         return self._adopt(density.fit(X, next_states, groups=groups, progress=progress))
 
     def to_arrays(self) -> Packed:
         """Return what `save` stores, as plain arrays and JSON metadata."""
         self._check_fitted()
         arrays, density = self.density_.to_arrays()
-        return arrays, {"density": density, "labels": self._labels}
+        return arrays, {"density": density, "labels": self._labels, "history": int(self.history)}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, metadata: Mapping[str, Any]) -> Self:
         """Return what `to_arrays` described."""
         density = ReducedDensity.from_arrays(arrays, metadata["density"])
-        self = cls(**{key: getattr(density, key) for key in cls().get_params()})
+        self = cls(
+            history=metadata.get("history", 0), **{key: getattr(density, key) for key in _SHARED}
+        )
         self._labels, self._n_states = metadata["labels"], len(density.support_)
         return self._adopt(density)
 
@@ -105,27 +117,37 @@ class TransitionModel(Estimator, BaseEstimator):
         self.warnings_ = density.warnings_
         return self
 
-    def predict(self, states: ArrayLike, actions: ArrayLike | None) -> np.ndarray:
+    def predict(
+        self, states: ArrayLike, actions: ArrayLike | None, *, groups: ArrayLike | None = None
+    ) -> np.ndarray:
         """Return the mean next state of each row."""
-        X = self._inputs(states, actions)
-        return self.density_.predict(X)
+        check_is_fitted(self)
+        return self.density_.predict(self._inputs(states, actions, groups))
 
     def log_pdf(
-        self, states: ArrayLike, actions: ArrayLike | None, next_states: ArrayLike
+        self,
+        states: ArrayLike,
+        actions: ArrayLike | None,
+        next_states: ArrayLike,
+        *,
+        groups: ArrayLike | None = None,
     ) -> np.ndarray:
         """Return ln p(next state | state, action) for each row."""
-        X = self._inputs(states, actions)
-        return self.density_.log_pdf(X, _matrix("next_states", next_states, len(X), self._n_states))
+        check_is_fitted(self)
+        Y = _matrix("next_states", next_states, len(_matrix("states", states)), self._n_states)
+        return self.density_.log_pdf(self._inputs(states, actions, groups, Y), Y)
 
     def sample(
         self,
         states: ArrayLike,
         actions: ArrayLike | None,
         random_state: RandomState = None,
+        *,
+        groups: ArrayLike | None = None,
     ) -> np.ndarray:
         """Draw one next state for each row."""
-        X = self._inputs(states, actions)
-        return self.density_.sample(X, random_state=random_state)
+        check_is_fitted(self)
+        return self.density_.sample(self._inputs(states, actions, groups), None, random_state)
 
     def rollout(
         self,
@@ -136,7 +158,7 @@ class TransitionModel(Estimator, BaseEstimator):
         n_trajectories: int = 1,
         random_state: RandomState = None,
     ) -> np.ndarray:
-        """Sample trajectories from one state. Returns trajectories × (steps + 1) × state.
+        """Sample trajectories from one state, at rest, as trajectories × (steps + 1) × state.
 
         `actions` is a plan with one row for each step, or a policy: a function from the
         trajectories' current states to their actions, a row each. Without a plan, give `n_steps`.
@@ -157,36 +179,58 @@ class TransitionModel(Estimator, BaseEstimator):
 
         rng = np.random.default_rng(master_seed(random_state))
         visited = [np.repeat(start, n_trajectories * (1 if plans is None else len(plans)), axis=0)]
+        taken = []
         for step in range(n_steps):
             chosen: Any = None if plans is None else plans[:, step].repeat(n_trajectories, axis=0)
             if callable(actions):
                 chosen = actions(visited[-1].copy())
-            visited.append(self.sample(visited[-1], chosen, rng))
+            taken.append(_action_table(chosen, len(visited[-1])))
+            past = np.maximum(step - np.arange(self.history + 1), 0)
+            X = self._joined([(visited[k], taken[k]) for k in past])
+            visited.append(self.density_.sample(X, None, rng))
         paths = np.stack(visited, axis=1)
         return paths.reshape(-1, n_trajectories, *paths.shape[1:]) if is_batch else paths
 
-    def _inputs(self, states: ArrayLike, actions: ArrayLike | None) -> np.ndarray | pd.DataFrame:
-        check_is_fitted(self)
+    def _inputs(
+        self, states: ArrayLike, actions: Any, groups: Any, next_states: np.ndarray | None = None
+    ) -> np.ndarray | pd.DataFrame:
+        """An episode also ends where a row's state is not the next state of the row before."""
         states = _matrix("states", states, n_columns=self._n_states)
-        return self._joined(states, _action_table(actions, len(states)))
+        table, rows = _action_table(actions, len(states)), [np.arange(len(states))]
+        episodes = (
+            np.zeros(len(states)) if groups is None else row_codes("groups", groups, len(states))
+        )
+        before = (
+            pd.Series(rows[0]).groupby(episodes).shift().fillna(pd.Series(rows[0])).to_numpy(int)
+        )
+        if self.history and next_states is not None:
+            follows = np.all(abs(next_states[before] - states) <= 1e-4 * states.std(axis=0), axis=1)
+            if len(states) >= 10 and follows.mean() < 0.25:
+                raise InputError("With a history, each step must start where the one before ended.")
+            before = np.where(follows, before, rows[0])
+        for _ in range(self.history):
+            rows.append(before[rows[-1]])
+        return self._joined([(states[each], table[each]) for each in rows])
 
-    def _joined(self, states: np.ndarray, table: np.ndarray) -> np.ndarray | pd.DataFrame:
-        if table.shape[1] != len(self._labels):
-            raise InputError(
-                f"actions has {table.shape[1]} columns, where {len(self._labels)} are needed."
-            )
-        if not any(self._labels):
-            return np.hstack([states, _matrix("actions", table)])
-        columns = list(states.T)
-        for column, known in zip(table.T, self._labels, strict=True):
-            columns.append(labels(column) if known else _matrix("actions", column)[:, 0])
-            if known and "" in columns[-1]:
+    def _joined(self, steps: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray | pd.DataFrame:
+        columns = []
+        for states, table in steps:
+            if table.shape[1] != len(self._labels):
                 raise InputError(
-                    f"actions has a missing value in row {np.argmax(columns[-1] == '')}."
+                    f"actions has {table.shape[1]} columns, where {len(self._labels)} are needed."
                 )
-            if known and (new := set(columns[-1]) - set(known)):
-                raise InputError(f"The action {min(new)!r} was never logged, only {known}.")
-        return pd.DataFrame(dict(enumerate(columns)))
+            columns += list(states.T)
+            for column, known in zip(table.T, self._labels, strict=True):
+                columns.append(own := labels(column) if known else _matrix("actions", column)[:, 0])
+                if known and "" in own:
+                    raise InputError(f"actions has a missing value in row {np.argmax(own == '')}.")
+                if known and (new := set(own) - set(known)):
+                    raise InputError(f"The action {min(new)!r} was never logged, only {known}.")
+        return (
+            pd.DataFrame(dict(enumerate(columns)))
+            if any(self._labels)
+            else np.column_stack(columns)
+        )
 
 
 def _array(actions: Any) -> np.ndarray:

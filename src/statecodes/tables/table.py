@@ -41,7 +41,7 @@ from statecodes.tables.times import read_times
 
 Kind = Literal["number", "list", "text", "date", "empty"]
 Method = TypeVar("Method", bound=Callable[..., Any])
-MAX_BYTES = 100_000_000
+MAX_BYTES = 500_000_000
 
 
 def read_table(

@@ -1,68 +1,78 @@
 """The regressions and densities inside the default model, against slow and obvious versions."""
 
+import lightgbm
 import numpy as np
 import pytest
 
-from statecodes.density.learners import network, trend
-from statecodes.density.learners.blending import Fitted, blend
+from statecodes.density.learners import trees, trend
+from statecodes.density.learners.blending import blend
 from statecodes.density.learners.trees import Forest, boost
-from statecodes.density.preparation.folds import deal, row_units
+from statecodes.density.preparation.folds import deal
 from statecodes.density.subspace.directions import order_directions
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(300, 3))
 STEP = np.sign(X[:, :1] * X[:, 1:2])
-FOLDS = np.arange(300) % 3
+FOLDS = deal(300, 3, rng)
 
 
-def test_the_networks_gradient_is_that_of_its_likelihood():
-    rng = np.random.default_rng(0)
-    shapes = [(4, 3), (4, 1), (4, 4), (4, 1), (15, 4), (15, 1)]
-    layers = [rng.normal(0, 0.5, (1, *shape)) for shape in shapes]
-    inputs, outputs = rng.normal(size=(1, 3, 7)), rng.normal(size=(1, 2, 7))
-    steps = [1e-6 * rng.normal(size=layer.shape) for layer in layers]
-
-    def loss(sign):
-        moved = [layer + sign * step for layer, step in zip(layers, steps, strict=True)]
-        return -network.log_likelihoods(network._forward(moved, inputs)[-1], outputs).mean()
-
-    gradients = network.loss_gradients(layers, inputs, outputs)
-    assert sum(map(np.vdot, gradients, steps)) == pytest.approx((loss(1) - loss(-1)) / 2, rel=1e-5)
+def test_lightgbms_trees_predict_as_arrays_what_they_did():
+    data = lightgbm.Dataset(X.astype("f4"), STEP[:, 0])
+    for least in (5, 300):  # the second makes no cut at all
+        booster = lightgbm.train({"min_data_in_leaf": least, "verbose": -1}, data, 20)
+        found = trees._from_text(booster.model_to_string())(X)[:, 0]
+        assert found == pytest.approx(booster.predict(X.astype("f4")))
 
 
 def test_boosting_learns_an_interaction_and_not_noise():
-    model, held_out = boost(X, STEP, FOLDS, 4, np.random.default_rng(0))
+    model, held_out, gains = boost(X, STEP[:, 0], FOLDS, 0)
     assert np.mean((model(X) - STEP) ** 2) < np.mean((held_out - STEP) ** 2) < 0.35
-    noise = np.random.default_rng(1).normal(size=(300, 1))
-    assert (
-        np.mean((boost(X, noise, FOLDS, 4, np.random.default_rng(0))[1] - noise) ** 2)
-        > 0.95 * noise.var()
-    )
+    assert gains.argmin() == 2
+    noise = np.random.default_rng(1).normal(size=300)
+    assert np.mean((boost(X, noise, FOLDS, 0)[1][:, 0] - noise) ** 2) > 0.95 * noise.var()
 
 
 def test_a_forests_weights_give_its_mean_and_left_out_groups_stay_out():
-    groups = np.arange(300) // 10
-    inputs, Y = X[groups], np.random.default_rng(1).normal(size=(30, 1))[groups]
-    forest = Forest(inputs, Y, Y, groups, 1, np.random.default_rng(0))
-    part = forest.density(Y, np.array([1e-9])).given(X)
-    assert part.weights @ part.centres == pytest.approx(forest.trees(X), abs=1e-6)
-    assert np.mean((forest.left_out(inputs) - Y) ** 2) > 0.7 * Y.var()
+    folds = deal(300, 3, rng := np.random.default_rng(0), np.arange(300) // 10)
+    inputs, Y = X[folds.units], rng.normal(size=(30, 1))[folds.units]
+    forest = Forest(inputs, Y, folds, 1, rng)
+    part = forest.density(Y, np.array([1e-9]), np.eye(1)).given(X)
+    assert part.weights @ part.centres == pytest.approx(forest.means(Y)(X), abs=1e-6)
+    assert np.mean((forest.left_out(Y) - Y) ** 2) > 0.7 * Y.var()
 
 
-@pytest.mark.parametrize("kind", [trend.ExactPosterior, trend.Posterior])
-def test_leaving_rows_out_is_refitting_without_them(kind):
-    inputs, Y, parameters = X[:40], np.sin(X[:40, :2]), np.log([0.5, 0.7, 0.3, 1, 0.2, 0.1])
-    whole = kind(inputs, Y, np.eye(3), parameters)
-    for rows, method in ((np.arange(40) == 3, whole.left_out), (FOLDS[:40] == 0, whole.without)):
-        refit = trend.ExactPosterior(inputs[~rows], Y[~rows], np.eye(3), parameters).trend()
-        assert method(rows) == pytest.approx(refit(inputs[rows]), abs=2e-3)
+def test_forwards_in_time_no_learner_sees_the_future():
+    folds = deal(300, 5, rng := np.random.default_rng(0), times=np.arange(300))
+    time, scored = folds.order[:, None].astype(float), folds.scored > 0
+    starts = np.array([time[held].min() for _, held in folds])[folds.of_row, None]
+    forest, (model, boosted, _) = (
+        Forest(time, time, folds, 1, rng),
+        boost(time, time[:, 0], folds, 0),
+    )
+    assert scored.sum() == 180 and np.all((forest.left_out(time) < starts)[scored])
+    assert np.all((boosted < starts + 5)[scored])
+    assert min(forest.final.means(time)(time).max(), model(time).max()) > 285
+
+
+def test_weighted_trends_are_those_of_repeated_rows():
+    folds = deal(40, 2, rng := np.random.default_rng(0), weights=np.tile([1.0, 3], 20))
+    inputs, Y = X[:40], np.sin(X[:40, :2]) + rng.normal(0, 0.1, (40, 2))
+    prior = trend.Prior.of(np.log([0.5, 0.7, 0.3, 1, 0.2, 0.1]), np.eye(3))
+    rows = np.arange(40).repeat(np.round(2 * folds.weights).astype(int))
+    repeated = trend.exact_trend(inputs[rows], Y[rows], np.full(80, 0.5), prior)[0]
+    *others, whole = trend.approximate_trends(inputs, Y, folds, prior)
+    for each in (whole, trend.exact_trend(inputs, Y, folds.weights, prior)[0]):
+        assert each(X) == pytest.approx(repeated(X), abs=2e-3)
+    for own, (kept, held) in zip(others, folds, strict=True):
+        refit = trend.exact_trend(inputs[kept], Y[kept], folds.weights[kept], prior)[0]
+        assert own(inputs[held]) == pytest.approx(refit(inputs[held]), abs=2e-3)
 
 
 def test_a_blend_weights_independent_errors_by_their_precision():
     rng = np.random.default_rng(0)
     Y = 30 * rng.normal(size=(5000, 1))
-    fits = [Fitted(np.sin, Y + size * rng.normal(size=Y.shape)) for size in (1, 2)]
-    assert blend(fits, Y)[0].weights.ravel() == pytest.approx([0.8, 0.2], abs=0.02)
+    fits = [(np.sin, Y + size * rng.normal(size=Y.shape)) for size in (1, 2)]
+    assert blend(fits, Y, np.ones(5000))[0].weights.ravel() == pytest.approx([0.8, 0.2], abs=0.02)
 
 
 def test_directions_come_in_order_of_effect():
@@ -74,7 +84,8 @@ def test_directions_come_in_order_of_effect():
 
 def test_no_group_or_moment_is_split_between_folds():
     labels = np.random.default_rng(0).integers(0, 40, 300)
-    for units in (row_units(300, 5, labels, None), row_units(300, 5, None, labels)):
-        order, folds = deal(300, 5, units, np.random.default_rng(0))
-        assert len(set(zip(labels[order], folds, strict=True))) == 40 and len(set(folds)) == 5
-    assert np.all(np.diff(units[labels.argsort()]) >= 0)
+    for role in ("groups", "times"):
+        folds = deal(300, 5, np.random.default_rng(0), **{role: labels})
+        assert len(set(zip(labels[folds.order], folds.of_row, strict=True))) == 40
+        assert len(set(folds.of_row)) == 5
+    assert np.all(np.diff(folds.of_row[labels[folds.order].argsort()]) >= 0)

@@ -13,6 +13,7 @@ from statecodes.density.mixture import Mixture, Part
 from statecodes.density.outputs.forms import choose_support
 from statecodes.density.outputs.support import Support, Warp
 from statecodes.density.outputs.warped import Warped
+from statecodes.density.preparation import deal
 from statecodes.errors import InputError
 
 SUPPORTS = {
@@ -105,6 +106,7 @@ def test_needles_have_their_quantiles_without_a_huge_table():
 rng = np.random.default_rng(0)
 X = rng.normal(size=(400, 2))
 Z = X[:, 0] + rng.normal(0, 0.5, 400)
+PILOT = RidgeFolds(X, deal(400, 5, rng))
 
 
 @pytest.mark.parametrize(
@@ -116,16 +118,46 @@ Z = X[:, 0] + rng.normal(0, 0.5, 400)
         (Z.clip(0), "a real number, at least 0, with a point mass at 0"),
         (Z.clip(None, 1), "a real number, at most 1, with a point mass at 1"),
         (np.where(abs(Z) < 0.3, 0, Z), "a real number, with a point mass at 0"),
-        (np.round(Z).clip(-2, 2) + 3, "a whole number, at least 1 and at most 5"),
+        (np.round(1.3 * Z).clip(-2, 2) + 3, "a whole number, at least 1 and at most 5"),
         (np.round(4 * Z), "a whole number"),
         (np.sinh(2 * Z), "a real number, modelled on an asinh scale"),
     ],
 )
 def test_the_form_is_found(y, words):
-    assert str(choose_support(y, "auto", "y", RidgeFolds(X, np.arange(400) % 5))) == words
+    assert str(choose_support(y, "auto", "y", PILOT)) == words
+
+
+def bounds(y, pilot=PILOT):
+    support = choose_support(y, "auto", "y", pilot)
+    return np.array([support.low, support.high])
+
+
+@pytest.mark.parametrize("unit", [1, 100, 3.7, -0.01])
+def test_a_line_that_stops_short_of_a_round_number_has_no_bound(unit):
+    line = 0.5 + 0.35 * X[:, 0] / abs(X[:, 0]).max() + 0.02 * (Z - X[:, 0])
+    assert np.isinf(bounds(unit * line)).all()
+
+
+@pytest.mark.parametrize(
+    "y", [np.exp(Z), stats.norm.cdf(Z), Z.clip(0), np.round(Z).clip(-2, 2) + 3, np.round(4 * Z)]
+)
+def test_units_neither_add_nor_remove_a_bound(y):
+    for unit in (100, 0.37):
+        assert bounds(unit * y) / unit == pytest.approx(bounds(y), abs=0.03)
+
+
+def test_the_rarest_counts_are_seldom_taken_for_a_bound():
+    rng, false = np.random.default_rng(0), 0
+    for n_rows in [50, 100, 300] * 10:
+        pilot = RidgeFolds(X[:n_rows], deal(n_rows, 5, rng))
+        for mean in (0.5, 3):
+            low, high = bounds(rng.poisson(mean, n_rows).astype(float), pilot)
+            false += low > 0 or high < np.inf
+        false += np.isfinite(bounds(rng.normal(size=n_rows).round(), pilot)).any()
+    assert false <= 2
 
 
 @pytest.mark.parametrize("kind", ["positive", "count", "integer", "unit", ":0", "3:1", "a:b"])
 def test_a_false_statement_is_refused(kind):
     with pytest.raises(InputError, match=r"rules out|rising"):
-        choose_support(Z, kind, "y", RidgeFolds(X, np.arange(400) % 5))
+        choose_support(Z, kind, "y", PILOT)

@@ -31,6 +31,25 @@ def held_out_scores(
     }
 
 
+def mean_scores(turns: list[dict[str, Any]]) -> dict[str, Any]:
+    """Pool the scores of several sets of held-out rows."""
+    sizes, pooled = [turn["held_out_rows"] for turn in turns], dict[str, Any]()
+    for key, first in turns[0].items():
+        values, power = pd.DataFrame([turn[key] for turn in turns]), 2 if key == "rmse" else 1
+        means = (np.average(values**power, 0, sizes) ** (1 / power)).tolist()
+        pooled[key] = dict(zip(first, means, strict=True)) if isinstance(first, dict) else means[0]
+    return pooled | {"held_out_rows": sum(sizes)}
+
+
+def rows_held(model: ReducedDensity, n_rows: int) -> int:
+    """Return the most training rows whose inputs any one part of the stored model gives away."""
+    parts = ".donors", ".centres", ".cells", ".input_centres"
+    arrays = model.to_arrays()[0].items()
+    return min(
+        n_rows, max(len(each) for name, each in arrays if name.endswith(parts) and each.size)
+    )
+
+
 def directions(model: ReducedDensity) -> list[dict[str, float]]:
     """Return each direction's weights on the standardised inputs, the largest first."""
     return [
@@ -42,7 +61,7 @@ def directions(model: ReducedDensity) -> list[dict[str, float]]:
     ]
 
 
-def doubts(scores: dict[str, Any], X: pd.DataFrame, Y: np.ndarray) -> list[str]:
+def doubts(scores: dict[str, Any]) -> list[str]:
     """Return the reasons to distrust the model or its scores."""
     found = []
     n_held_out = scores["held_out_rows"]
@@ -54,11 +73,6 @@ def doubts(scores: dict[str, Any], X: pd.DataFrame, Y: np.ndarray) -> list[str]:
         test = binomtest(round(share * n_held_out), n_held_out, 0.9, alternative="less")
         if share < 0.85 and test.pvalue < 0.01:
             found.append(f"The 90% intervals of {name!r} hold only {share:.0%} of held-out rows.")
-    repeats = pd.DataFrame(Y).join(X.add_prefix("x")).duplicated().sum()
-    if repeats > 0.05 * len(X):
-        found.append(
-            f"{repeats} rows repeat another row. If they are copies, the scores are too good."
-        )
     return found
 
 

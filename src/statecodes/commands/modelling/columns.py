@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from statecodes.commands.modelling.holding_out import group_labels
 from statecodes.density.average import FEW_LEVELS
+from statecodes.density.preparation import wild_values
 from statecodes.errors import InputError
 from statecodes.tables.table import Table
 
@@ -50,6 +50,7 @@ class TrainingData:
     Y: np.ndarray
     groups: np.ndarray | None
     times: np.ndarray | None
+    weights: np.ndarray | None
     left_out: dict[str, str]
     notes: list[str]
     warnings: list[str]
@@ -67,29 +68,45 @@ def training_data(
     categorical: Sequence[str] = (),
     group: str | None = None,
     time: str | None = None,
+    weight: str | None = None,
 ) -> TrainingData:
-    """Choose the columns, and keep the rows that have their targets, group and time."""
+    """Choose the columns, and keep the rows that have their targets, group, time and weight."""
     targets, inputs, ignore, categorical = (
         list(dict.fromkeys(map(table.find, names)))
         for names in (targets, inputs, ignore, categorical)
     )
     outputs = _read_targets(table, targets, [*inputs, *ignore, *categorical])
     named = {*inputs, *categorical}
-    group, time = (None if name is None else table.find(name) for name in (group, time))
+    group, time, weight = (name and table.find(name) for name in (group, time, weight))
+    if weight in (*targets, *named):
+        raise InputError(f"{weight!r} is the --weight, so it cannot be a target or an input.")
     if group in (*targets, *named) or time in targets:
         raise InputError("A target cannot be --group or --time, and --group cannot be an input.")
-    groups = None if group is None else group_labels(table, group)
+    groups = None if group is None else _group_labels(table, group)
     times = None if time is None else table.times(time)
-    needed = outputs | {
-        name: each for name, each in ((group, groups), (time, times)) if name and each is not None
-    }
+    weights = None if weight is None else _read_weights(table, weight)
+    roles = (group, groups), (time, times), (weight, weights)
+    needed = outputs | {name: each for name, each in roles if name and each is not None}
     candidates = [
         name
         for name in table.names
-        if name not in (*targets, *ignore, group) and (name in named or not inputs)
+        if name not in (*targets, *ignore, group, weight) and (name in named or not inputs)
     ]
     values, left_out = _read_inputs(table, candidates, named, categorical)
     complete, notes = _complete_rows(table, needed)
+    if weights is not None and (zero := complete & (weights == 0)).any():
+        notes.append(f"Left out {zero.sum()} rows whose weight is 0.")
+        if (complete := complete & ~zero).sum() < MIN_ROWS:
+            raise InputError(f"{table.source}: fewer than {MIN_ROWS} rows have any {weight!r}.")
+    warnings = []
+    for name, column in outputs.items():
+        if len(wild := np.flatnonzero(complete)[wild_values(column[complete])]):
+            complete[wild] = False
+            warnings.append(
+                f"Left out {table.place(*table.lines[wild])} as mistaken: {name!r} is "
+                f"{column[wild[0]]:.10g} there, while its other values run from "
+                f"{column[complete].min():.10g} to {column[complete].max():.10g}."
+            )
 
     chosen = []
     for name, column in values.items():
@@ -123,11 +140,11 @@ def training_data(
     X = pd.DataFrame({column.name: values[column.name][complete] for column in chosen})
     Y = np.column_stack([column[complete] for column in outputs.values()])
     numbers = outputs | {each.name: values[each.name] for each in chosen if each.levels is None}
-    warnings = _odd_values(table, numbers)
+    warnings += _odd_values(table, {k: np.where(complete, v, np.nan) for k, v in numbers.items()})
     if group is None and time is None:
         warnings += _signs_of_dependence(table, left_out)
-    groups, times = (None if each is None else each[complete] for each in (groups, times))
-    return TrainingData(chosen, targets, X, Y, groups, times, left_out, notes, warnings)
+    groups, times, weights = (None if each is None else each[complete] for _, each in roles)
+    return TrainingData(chosen, targets, X, Y, groups, times, weights, left_out, notes, warnings)
 
 
 def target_kinds(table: Table, data: TrainingData, given: Sequence[str]) -> list[str]:
@@ -166,6 +183,21 @@ def _read_targets(table: Table, targets: list[str], others: list[str]) -> dict[s
                 + hint * (kind == "text")
             )
     return {name: table.numbers(name) for name in targets}
+
+
+def _group_labels(table: Table, name: str) -> np.ndarray:
+    """Return a number for each row's group, or NaN if it has none."""
+    labels = np.array(table.labels(name))
+    return np.where(labels == "", np.nan, np.unique(labels, return_inverse=True)[1])
+
+
+def _read_weights(table: Table, name: str) -> np.ndarray:
+    if (negative := (weights := table.numbers(name)) < 0).any():
+        raise InputError(
+            f"{table.source}, {table.place(table.lines[negative][0])}: the weight {name!r} is "
+            f"{weights[negative][0]:g}, and cannot be negative."
+        )
+    return weights
 
 
 def _read_inputs(

@@ -30,6 +30,15 @@ def describe_fit(summary: dict[str, Any]) -> list[str]:
         f"  {number} ({summary['direction_shares'][number - 1]:.0%}): {_main_terms(weights)}"
         for number, weights in enumerate(summary["directions"], start=1)
     ]
+    lines.append(
+        f"These directions explain {summary['directions_explain']:.0%} of the variance of the "
+        f"model's means. Found from two halves of the rows, they agree by "
+        f"{summary['directions_stability']:.0%}."
+    )
+    lines.append(
+        f"The stored model holds the inputs of about {summary['training_rows_held']} training "
+        "rows. Share it only where you would share them."
+    )
     shares = ", ".join(f"{part} ({share:.0%})" for part, share in summary["mixture"].items())
     lines.append(f"The model averages these densities: {shares}.")
     return lines + [f"Warning: {warning}" for warning in summary["warnings"]]

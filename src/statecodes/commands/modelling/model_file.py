@@ -34,7 +34,7 @@ class TableModel(Stored):
     inputs, targets : the columns. An input has a `name`, and `levels` if it holds categories.
     """
 
-    _format = (MODEL_KIND, 2)
+    _format = (MODEL_KIND, 3)
 
     density: ReducedDensity
     inputs: list[Input]

@@ -1,3 +1,4 @@
+from .candidates import Candidate as Candidate
 from .candidates import Candidates as Candidates
 from .inputs import FEW_LEVELS as FEW_LEVELS
 from .inputs import N_DONORS as N_DONORS
@@ -8,5 +9,7 @@ from .inputs import labels as labels
 from .inputs import learn_encoder as learn_encoder
 from .inputs import text_warnings as text_warnings
 from .model import FittedDensity as FittedDensity
+from .model import JointDensity as JointDensity
 from .model import Member as Member
+from .model import with_surprise as with_surprise
 from .weights import average as average

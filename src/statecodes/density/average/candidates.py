@@ -10,37 +10,35 @@ import numpy as np
 from statecodes.density.average.model import Member
 from statecodes.density.kernels import Array
 from statecodes.density.learners import (
+    LARGE,
     Blend,
     Fitted,
     Forest,
-    Networks,
-    Trend,
+    Remoteness,
     blend,
     boost,
-    fit_networks,
-    fit_spread,
     fit_trend,
 )
 from statecodes.density.lscde import Grid, KernelDensity, fit_lscde, tune, unconditional
 from statecodes.density.mixture import Mixture, Part
 from statecodes.density.objectives import Tuning
-from statecodes.density.preparation import (
-    CENTRES,
-    MAX_SELECTION_ROWS,
-    RIDGES,
-    TrainingSet,
-    width_grid,
-)
-from statecodes.density.subspace import Level, ranks
+from statecodes.density.preparation import CENTRES, MAX_SELECTION_ROWS, TrainingSet, width_grid
+from statecodes.density.subspace import ranks
+from statecodes.notes import Note
 
 _BROAD = 3.0
-_WEIGHING_ROWS = 2000
-_FOREST_ROWS = 20_000
-# Trees and networks need rows to learn from, and their kernels do not follow correlated outputs.
+_WEIGHING_ROWS = 5000
+# The most rows for a forest of the output and of the residuals; for the Gaussian process at first,
+# and once it has proved useful.
+_FOREST_ROWS, _RESIDUAL_ROWS, _PROCESS_ROWS, _SMOOTH_ROWS = 400_000, 100_000, 4000, 100_000
+# Trees need rows to learn from, and their kernels do not follow correlated outputs.
 _FEWEST_ROWS, _MOST_OUTPUTS = 30, 4
-# In units of the residuals' own spread.
-_RESIDUAL_WIDTHS = width_grid(0.05, 1.5)
-_FOREST_WIDTHS = (0.6, 0.35, 0.2, 0.12)
+_FOREST_WIDTHS = (0.6, 0.35, 0.2, 0.12, 0.07)  # in units of the residuals' own spread
+_NO_BOOSTING = Note(
+    "no_boosting",
+    "LightGBM could not be loaded, so the model has no boosted trees and may be less accurate. "
+    "It needs OpenMP: `brew install libomp` on macOS, or the package libgomp1 on Linux.",
+)
 
 Fit = Callable[[Array, Array, Array], KernelDensity]
 
@@ -49,7 +47,7 @@ class Candidate(NamedTuple):
     """`held_out` has the density of each fold's rows. `fit` gives the member for all rows."""
 
     name: str
-    held_out: Sequence[Sequence[Part]]
+    held_out: Sequence[Part]
     fit: Callable[[], Member]
 
 
@@ -57,182 +55,156 @@ class Candidates:
     """`features` are the scaled inputs, then the trend as predicted for each row without it."""
 
     def __init__(self, training: TrainingSet) -> None:
-        self.training = training
-        self.features, self.residuals = training.X, training.Y
-        self.trend: Trend | Blend | None = None
-        folds = training.fold_of_row[:_WEIGHING_ROWS]
-        self.held_rows = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
-        self._networks: Networks | None = None
-
-    @property
-    def _n_centres(self) -> int:
-        """Beside forests and networks, more centres cost time and gain nothing."""
-        return CENTRES // 2 if self._networks else CENTRES
+        self.training, self.features, self.residuals = training, training.X, training.Y
+        self.trend: Blend | None = None
+        self.remoteness: Remoteness | None = None
+        self.notes: list[Note] = []
+        self.held_rows = [np.flatnonzero(held) for _, held in training.folds[:_WEIGHING_ROWS]]
+        self._drawn = training.folds.drawn()
+        self._forest: Forest | None = None
+        self._pool: np.ndarray | None = None
 
     def add_trend(self, fold_subspaces: Sequence[Array], W: Array) -> None:
-        """Fit the trend on z = W x. If z is all of x, other regressions may join in."""
-        training = self.training
-        X, Y, folds, rng = training.X, training.middle, training.fold_of_row, training.rng
-        smooth, predicted = fit_trend(X, Y, folds, training.units is not None, fold_subspaces, W)
-        self.trend, self._relevance = smooth, smooth.projection
-        if len(W) == X.shape[1] and len(X) >= _FEWEST_ROWS:
-            fits = [Fitted(smooth, predicted), Fitted(*training.pilot.fit(Y))]
-            if Y.shape[1] <= _MOST_OUTPUTS:
-                self._forest = forest = self._grow(X, Y, max(1, len(X) // 500))
-                self._networks = fit_networks(
-                    X, training.Y, folds, training.pilot.normal_scores, rng
-                )
-                means = np.empty_like(Y)
-                for fold in range(folds.max() + 1):
-                    means[folds == fold] = self._networks.only(fold)(X[folds == fold])
-                fits += [Fitted(forest.trees, forest.left_out(X)), Fitted(self._networks, means)]
-                fits.append(Fitted(*boost(X, Y, folds, 4 if len(X) < 3000 else 6, rng)))
-            self.trend, predicted = blend(fits, Y)
+        """Fit the trend on z = W x. If z is all of x, other regressions join in."""
+        training, self._view = self.training, W
+        X, Y, folds = training.X, training.middle, training.folds
+        smooth, predicted, prior = fit_trend(X, Y, folds, fold_subspaces, W, _PROCESS_ROWS)
+        fits: list[Fitted] = [(smooth, predicted)]
+        if len(W) == X.shape[1] and len(X) >= _FEWEST_ROWS and Y.shape[1] <= _MOST_OUTPUTS:
+            if Y.shape[1] == 1:
+                fits += [training.pilot.fit(Y[:, 0]), *self._boosted()]
+            # Tiny leaves take much room, and on many rows they pay only if there is little noise.
+            noise = min(np.mean((fit[1] - Y) ** 2) for fit in fits) / Y.var()
+            leaf = 1 + int(10 * noise**3) * (len(X) >= LARGE) + min(len(X), _FOREST_ROWS) // 80_000
+            self._forest = self._grow(X, Y, min(leaf, 20), _FOREST_ROWS)
+            trees = self._forest.final.means(Y)
+            held_out = [self._forest.left_out(Y), trees(X[_FOREST_ROWS:])]
+            fits.append((trees, np.vstack(held_out)))
+        self.trend, predicted = blend(fits, Y, folds.scored)
+        pairs = zip(self.trend.regressions, self.trend.weights, strict=True)
+        if len(X) > _PROCESS_ROWS and any(r is smooth and w.max() > 0.2 for r, w in pairs):
+            fits[0] = fit_trend(X, Y, folds, fold_subspaces, W, _SMOOTH_ROWS)[:2]
+            self.trend, predicted = blend(fits, Y, folds.scored)
         self.features, self.residuals = np.hstack([X, predicted]), training.Y - predicted
+        if Y.shape[1] == 1:
+            error = float(np.average(self.residuals[:, 0] ** 2, 0, folds.scored)) + 1e-20
+            self.remoteness = Remoteness.learn(X, Y[:, 0], folds.weights, W, prior, error)
 
-    def in_subspace(self, level: Level, W: Array | None) -> Candidate:
+    def _boosted(self) -> list[Fitted]:
+        X, y, seed = self.training.X, self.training.middle[:, 0], self.training.rng.integers(2**31)
+        try:
+            trees, held_out, gains = boost(X, y, self.training.folds, int(seed))
+        except OSError:
+            self.notes.append(_NO_BOOSTING)
+            return []
+        if len(X) >= LARGE and gains.any():
+            tickets = 1 + 50 * np.sqrt(gains / gains.max())
+            self._pool = np.repeat(np.arange(len(gains)), tickets.astype(int))
+        return [(trees, held_out)]
+
+    def in_subspace(self, subspaces: Sequence[Array], W: Array | None) -> Candidate:
         """LSCDE in the subspace W, or without one, the mean over the folds' subspaces."""
-        padding = ((0, 0), (0, self.features.shape[1] - self.training.X.shape[1]))
-        subspaces = [np.pad(subspace, padding) for subspace in level.subspaces]
-        final = subspaces if W is None else [np.pad(W, padding)]
-        fit = partial(fit_lscde, tuning=level.choice.tuning, n_centres=self._n_centres)
-        return self._kernels(f"dimension {level.dimension}", fit, Member([]), subspaces, final)
+        name = f"dimension {len(subspaces[0])}"
+        return self._lscde(
+            name, False, self.training.grid, subspaces, subspaces if W is None else [W]
+        )
 
     def others(self) -> Iterator[Candidate]:
         """Yield the candidates that need no subspace. The last one is broad."""
-        training, n_features = self.training, self.features.shape[1]
-        nothing, plain, residual = np.zeros((0, n_features)), Member([]), Member([], 1, True)
+        training, name = self.training, "trend + residual"
         covariance = training.ignoring_inputs.covariance
-
-        def marginal(features: Array, Y: Array, W: Array) -> KernelDensity:
-            return _kernel_estimate(Y, covariance, n_features)
-
-        yield self._shared("ignoring x", marginal, plain, nothing)
+        yield self._blind("ignoring x", lambda _, Y, W: _kernel_estimate(Y, covariance, W), False)
         if self.trend is None:
-            yield self._shared("ignoring x", partial(self._gaussian, _BROAD), plain, nothing)
+            yield self._blind("ignoring x", partial(self._gaussian, _BROAD), False)
             return
-
-        on_trend = np.eye(n_features)[training.X.shape[1] :] / training.Y.std(axis=0)[:, None]
-        # The second view adds the inputs, each as far as it matters to the trend.
-        relevant = self._relevance / np.linalg.norm(self._relevance)
-        relevant = np.pad(relevant, ((0, 0), (0, len(on_trend))))
-        views = [on_trend, np.vstack([relevant, on_trend / 2])]
-        for W in views[:1] if self._networks and len(training.X) >= 500 else views:
-            tuning = self._tune(training.Y, W, training.grid)
-            fit = partial(fit_lscde, tuning=tuning, n_centres=self._n_centres)
-            yield self._shared("output given trend", fit, plain, W)
-            yield self._shared("trend + residual", self._whitened_lscde(W), residual, W)
-        if self._networks:
-            yield from self._adaptive(self._networks)
+        if self._forest:
+            yield self._leaves("forest", self._forest, False)
+            leaf = int(np.sqrt(min(len(self.features), _RESIDUAL_ROWS)) / 2)
+            for kind, targets in (("forest", training.Y), (name, self.residuals)):
+                forest = self._grow(self.features, targets, leaf, _RESIDUAL_ROWS)
+                yield self._leaves(kind, forest, kind == name)
+        elif not training.strict_floor.any():
+            spread = float(self.residuals.std(axis=0).mean()) + 1e-9
+            grid = replace(training.grid, output_widths=width_grid(spread / 10, 1.5 * spread))
+            yield self._lscde(name, True, grid, [self._view] * len(self.held_rows), [self._view])
         for width in (0.3, 0.6):
-            yield self._shared("trend + residual", partial(self._shrunk, width), residual, nothing)
+            yield self._blind(name, partial(self._shrunk, width), True)
         # With many outputs, a narrow Gaussian's peak would swamp the squared loss.
+        broad = _BROAD if all(s.warp.kind == "linear" for s in training.supports) else 2.0
         narrowest = 100 ** (-1 / training.Y.shape[1])
-        for width in sorted({max(0.25, narrowest), max(0.5, narrowest), 1.0, _BROAD}):
-            yield self._shared(
-                "trend + residual", partial(self._gaussian, width), residual, nothing
-            )
+        for width in sorted({max(0.25, narrowest), max(0.5, narrowest), 1.0, broad}):
+            yield self._blind(name, partial(self._gaussian, width), True)
 
-    def log_likelihoods(self, held_out: Sequence[Sequence[Part]]) -> Array:
+    def log_likelihoods(self, held_out: Sequence[Part]) -> Array:
         lower, upper = self.training.lower, self.training.upper
         pairs = zip(held_out, self.held_rows, strict=True)
-        return np.concatenate([Mixture(p).log_likelihood(lower[r], upper[r]) for p, r in pairs])
+        return np.concatenate([Mixture([p]).log_likelihood(lower[r], upper[r]) for p, r in pairs])
 
-    def _adaptive(self, networks: Networks) -> Iterator[Candidate]:
-        """Yield the densities whose shape and width follow the inputs freely."""
-        training, features = self.training, self.features
-        leaf = int(np.sqrt(len(features)) / 2)
-        yield self._leaves("forest", self._forest, of_residual=False)
-        yield self._leaves("forest", self._grow(features, training.Y, leaf), of_residual=False)
-        forest = self._grow(features, self.residuals, leaf)
-        yield self._leaves("trend + residual", forest, of_residual=True)
-        if training.strict_floor.any():  # widths that vary by row would undercut it
-            return
-        held_out = [networks.only(k).parts(features[rows]) for k, rows in enumerate(self.held_rows)]
-        yield Candidate("networks", held_out, lambda: Member([networks]))
-        spread, sizes = fit_spread(features, self.residuals, training.fold_of_row, training.rng)
-        fits = [partial(self._shrunk, 0.3), *(partial(self._gaussian, w) for w in (0.5, 1, 2))]
-        nothing = [np.zeros((0, features.shape[1]))]
-        for fit in fits:
-            frame, subspaces = Member([], 1, True, spread), nothing * len(self.held_rows)
-            yield self._kernels("trend + spread", fit, frame, subspaces, nothing, sizes)
-
-    def _grow(self, features: Array, Y: Array, min_leaf: int) -> Forest:
+    def _grow(self, features: Array, Y: Array, min_leaf: int, n_rows: int) -> Forest:
         """The cuts look for changes of spread too, and ranks keep an outlier from drawing them."""
-        rows = slice(_FOREST_ROWS if Y.shape[1] == 1 else MAX_SELECTION_ROWS)
-        features, Y, units = features[rows], Y[rows], self.training.units
-        units = np.arange(len(Y)) if units is None else units[rows]
-        angles = np.pi * ranks(Y)
-        guides = np.hstack(
-            [Y / Y.std(axis=0).clip(1e-300) / 2, np.cos(angles), np.cos(2 * angles) / 2]
-        )
-        return Forest(features, guides, Y, units, min(min_leaf, len(Y) // 10), self.training.rng)
+        features, Y, folds, pool = features[:n_rows], Y[:n_rows], self.training.folds, self._pool
+        angles, sizes = np.pi * ranks(Y), Y / Y.std(axis=0).clip(1e-300)
+        guides = np.hstack([sizes / 2, np.cos(angles), np.cos(2 * angles) / 2])
+        if pool is not None and features.shape[1] > pool[-1] + 1:  # the trend is tried often
+            pool = np.r_[pool, np.full(len(pool) // 5, pool[-1] + 1)]
+        min_leaf = min(min_leaf, len(Y) // 10)
+        return Forest(features, guides, folds[:n_rows], min_leaf, self.training.rng, pool)
 
     def _leaves(self, name: str, forest: Forest, of_residual: bool) -> Candidate:
         targets = (self.residuals if of_residual else self.training.Y)[: forest.unseen.shape[1]]
         unit = np.sqrt(np.diag(_second_moment(self.residuals)))
-        density = forest.density(targets, np.maximum(unit / 7, np.ptp(targets, axis=0) / 1000))
-        frame, parts = Member([], 1, of_residual), []
-        for rows in self.held_rows:
-            part = density.given(self.features[rows], forest.unseen[:, rows])
-            parts.append(frame.placed(part, self.features[rows]))
-        best, best_score = None, -np.inf
+        step = np.maximum(unit / 10, np.ptp(targets, axis=0) / 1000)
+        density, frame = (
+            forest.density(targets, step, np.eye(len(unit))),
+            Member([], 1, of_residual),
+        )
+        parts = [
+            frame.placed(density.given(self.features[r], forest.unseen[:, r]), self.features[r])
+            for r in self.held_rows
+        ]
+        best, best_score = parts, -np.inf
         for width in _FOREST_WIDTHS:
             covariance = self._allowed(np.diag((width * unit) ** 2))
-            held_out = [[replace(part, covariance=covariance)] for part in parts]
+            held_out = [replace(part, covariance=covariance) for part in parts]
             # Other candidates will cover the few rows that a narrow kernel misses.
             scores = self.log_likelihoods(held_out)
-            score = np.maximum(scores, np.median(scores) - 5).mean()
-            if best and score <= best_score:
+            if (score := np.maximum(scores, np.median(scores) - 5).mean()) <= best_score:
                 break
-            member = partial(replace, frame, densities=[replace(density, covariance=covariance)])
-            best, best_score = Candidate(name, held_out, member), score
-        assert best
-        return best
+            best, best_score = held_out, score
+        final = partial(forest.final.density, targets, step, best[0].covariance)
+        return Candidate(name, best, lambda: replace(frame, densities=[final()]))
 
-    def _shared(self, name: str, fit: Fit, frame: Member, W: Array) -> Candidate:
-        return self._kernels(name, fit, frame, [W] * len(self.held_rows), [W])
+    def _lscde(
+        self, name: str, of_residual: bool, grid: Grid, own: Sequence[Array], final: Sequence[Array]
+    ) -> Candidate:
+        training, targets = self.training, self.residuals if of_residual else self.training.Y
+        rows, near = self._drawn[:MAX_SELECTION_ROWS], Tuning(0.5, targets.std(0).mean() / 3, 0.1)
+        folds = training.folds_of(training.X[rows], targets[rows], training.folds.of_row[rows])
+        tuning = tune(folds, own, grid, near=near).tuning
+        fit = partial(fit_lscde, tuning=tuning, n_centres=CENTRES // 2 if self._forest else CENTRES)
+        return self._kernels(name, fit, of_residual, own, final)
+
+    def _blind(self, name: str, fit: Fit, of_residual: bool) -> Candidate:
+        nothing = [np.zeros((0, self.training.X.shape[1]))]
+        return self._kernels(name, fit, of_residual, nothing * len(self.held_rows), nothing)
 
     def _kernels(
-        self,
-        name: str,
-        fit: Fit,
-        frame: Member,
-        fold_subspaces: Sequence[Array],
-        final_subspaces: Sequence[Array],
-        sizes: Array | None = None,
+        self, name: str, fit: Fit, of_residual: bool, own: Sequence[Array], final: Sequence[Array]
     ) -> Candidate:
-        """Each fold has its own W, learnt without it. `frame` is the member but for its density."""
-        features, targets = self.features, self.residuals if frame.of_residual else self.training.Y
-        targets = targets if sizes is None else targets / sizes
-        held_out = []
-        for fold, (rows, W) in enumerate(zip(self.held_rows, fold_subspaces, strict=True)):
-            kept = np.flatnonzero(self.training.fold_of_row[:MAX_SELECTION_ROWS] != fold)
-            part = fit(features[kept], targets[kept], W).given(features[rows])
-            scale = None if sizes is None else sizes[rows]
-            held_out.append([replace(frame.placed(part, features[rows]), scale=scale)])
+        """Each fold has its `own` W, learnt without it. The member averages the `final` ones."""
+        features, targets = self.features, self.residuals if of_residual else self.training.Y
+        frame, held_out, drawn = Member([], 1, of_residual), [], self._drawn
 
-        def member() -> Member:
-            return replace(frame, densities=[fit(features, targets, W) for W in final_subspaces])
+        def fitted(rows: np.ndarray, W: Array) -> KernelDensity:
+            W = np.pad(W, ((0, 0), (0, features.shape[1] - W.shape[1])))
+            return fit(features[rows], targets[rows], W)
 
-        return Candidate(name, held_out, member)
-
-    def _whitened_lscde(self, W: Array) -> Fit:
-        """LSCDE of the whitened residuals, so that its kernels follow their correlation."""
-        factor = np.linalg.cholesky(_second_moment(self.residuals))
-        whiten = np.linalg.inv(factor).T
-        grid = Grid(_RESIDUAL_WIDTHS, RIDGES, self.training.grid.input_widths)
-        tuning = self._tune(self.residuals @ whiten, W, grid)
-
-        def fit(features: Array, residuals: Array, W: Array) -> KernelDensity:
-            white = fit_lscde(features, residuals @ whiten, W, tuning, self._n_centres)
-            return replace(
-                white,
-                output_centres=white.output_centres @ factor.T,
-                covariance=self._allowed(factor @ white.covariance @ factor.T),
-            )
-
-        return fit
+        for (kept, _), rows, W in zip(self.training.folds, self.held_rows, own, strict=True):
+            part = fitted(drawn[kept[drawn]][:MAX_SELECTION_ROWS], W).given(features[rows])
+            held_out.append(frame.placed(part, features[rows]))
+        return Candidate(
+            name, held_out, lambda: replace(frame, densities=[fitted(drawn, W) for W in final])
+        )
 
     def _gaussian(self, width: float, features: Array, targets: Array, W: Array) -> KernelDensity:
         covariance = self._allowed(width**2 * _second_moment(targets))
@@ -241,7 +213,7 @@ class Candidates:
     def _shrunk(self, width: float, features: Array, targets: Array, W: Array) -> KernelDensity:
         """A kernel estimate whose centres are drawn in, so that smoothing adds no variance."""
         covariance = self._allowed(width**2 * _second_moment(targets))
-        return _kernel_estimate(np.sqrt(1 - width**2) * targets, covariance, features.shape[1])
+        return _kernel_estimate(np.sqrt(1 - width**2) * targets, covariance, W)
 
     def _allowed(self, covariance: Array) -> Array:
         """Widen a kernel to any floor that binds, and uncouple the outputs that have masses."""
@@ -252,22 +224,15 @@ class Candidates:
         smooth = [not support.has_masses for support in self.training.supports]
         return allowed * (np.outer(smooth, smooth) | np.eye(len(smooth), dtype=bool))
 
-    def _tune(self, targets: Array, W: Array, grid: Grid) -> Tuning:
-        folds = self.training.folds_of(self.features, targets)
-        near = Tuning(0.3, 0.25 * float(targets.std(axis=0).mean()), 0.1)
-        return tune(folds, [W] * len(folds), grid, near=near if self._networks else None).tuning
 
-
-def _kernel_estimate(centres: Array, covariance: Array, n_inputs: int) -> KernelDensity:
+def _kernel_estimate(centres: Array, covariance: Array, W: Array) -> KernelDensity:
     """For one output, centres that lie much closer than the kernel's width are joined."""
     if len(covariance) > 1:
-        return unconditional(centres[:CENTRES], covariance, n_inputs)
+        return unconditional(centres[:CENTRES], covariance, W.shape[1])
     bins = np.round(2 * centres[:, 0] / np.sqrt(covariance[0, 0]))
     _, index, counts = np.unique(bins, return_inverse=True, return_counts=True)
-    means = np.bincount(index, centres[:, 0]) / counts
-    return replace(
-        unconditional(means[:, None], covariance, n_inputs), log_coefficients=np.log(counts)
-    )
+    means = (np.bincount(index, centres[:, 0]) / counts)[:, None]
+    return replace(unconditional(means, covariance, W.shape[1]), log_coefficients=np.log(counts))
 
 
 def _second_moment(values: Array) -> Array:

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 from scipy.stats import rankdata
 
 from statecodes.density.kernels import Array, row_blocks
-from statecodes.density.preparation import Scaling
+from statecodes.density.preparation import Folds, Scaling
 from statecodes.errors import InputError
 from statecodes.notes import Note
 
@@ -20,7 +21,7 @@ FEW_LEVELS = 8
 _MOST_INDICATORS = 30
 _RAREST_INDICATED = 5  # rows, in a column of more than FEW_LEVELS
 _FEWEST_GAPS = 10  # from which the model can learn what a gap means
-_STORED_DONORS = 500
+_STORED_DONORS = {True: 500, False: 100}  # by whether the training rows have gaps
 _PRIOR_ROWS = 3
 
 
@@ -44,7 +45,7 @@ class EncodedColumn:
             return [self.name, f"{self.name}=(missing)"][: 1 + self.n_indicators]
         shown = [level or "(missing)" for level in self.levels[1 : 1 + self.n_indicators]]
         if self.effects is not None:
-            shown += [f"(effect on output {k + 1})" for k in range(self.effects.shape[1])]
+            shown += [f"(effect {k + 1})" for k in range(self.effects.shape[1])]
         return [f"{self.name}={label}" for label in shown]
 
     def encode(self, values: np.ndarray) -> Array:
@@ -69,6 +70,12 @@ class Encoder:
     def features(self) -> list[str]:
         return [feature for column in self.columns for feature in column.features]
 
+    @property
+    def categories(self) -> list[np.ndarray]:
+        """For each input of categories, the places of its features."""
+        owners = np.repeat(range(len(self.columns)), [len(c.features) for c in self.columns])
+        return [np.flatnonzero(owners == k) for k, c in enumerate(self.columns) if c.levels]
+
     def encode(self, values: Sequence[np.ndarray]) -> Array:
         """Return the matrix. NaN stays where the model has not learnt what a gap means."""
         X = np.hstack([c.encode(each) for c, each in zip(self.columns, values, strict=True)])
@@ -88,11 +95,10 @@ def learn_encoder(
     names: Sequence[str],
     values: Sequence[np.ndarray],
     Y: Array,
-    order: np.ndarray,
-    fold_of_row: np.ndarray,
+    folds: Folds,
 ) -> tuple[Encoder, Array]:
-    """Return the encoder and the training matrix, given a random order and each row's fold."""
-    ranks = rankdata(Y[:, :3], axis=0) / len(Y)
+    """Return the encoder and the training matrix. The rows are in the order of `folds`."""
+    ranks = rankdata(Y, axis=0) / len(Y)
     ranks -= ranks.mean(axis=0)
     columns, blocks = [], []
     for name, column in zip(names, values, strict=True):
@@ -102,14 +108,16 @@ def learn_encoder(
             columns.append(EncodedColumn(name, None, int(gaps.sum() >= _FEWEST_GAPS)))
             blocks.append(columns[-1].encode(column))
         else:
-            learnt, block = _learn_categories(name, column, ranks, fold_of_row)
+            learnt, block = _learn_categories(name, column, ranks, folds)
             columns.append(learnt)
             blocks.append(block)
     X = np.hstack(blocks)
     if not X.shape[1]:
         raise InputError("Every input has a single category, so there is nothing to predict from.")
     # The fullest rows donate, and their own gaps are filled with the columns' medians.
-    donors = X[order[np.argsort(np.isnan(X[order]).sum(axis=1), stable=True)[:_STORED_DONORS]]]
+    donors = X[
+        np.argsort(np.isnan(X).sum(axis=1), stable=True)[: _STORED_DONORS[bool(np.isnan(X).any())]]
+    ]
     donors = np.where(np.isnan(donors), np.nanmedian(X, axis=0), donors)
     if (rows := np.isnan(X).any(axis=1)).any():
         X[rows] = np.where(np.isnan(X[rows]), _completions(X[rows], donors).mean(axis=0), X[rows])
@@ -158,7 +166,7 @@ def labels(column: Any) -> np.ndarray:
 
 
 def _learn_categories(
-    name: str, column: np.ndarray, ranks: Array, fold_of_row: np.ndarray
+    name: str, column: np.ndarray, ranks: Array, folds: Folds
 ) -> tuple[EncodedColumn, Array]:
     counts = Counter(column)
     levels = sorted(sorted(counts), key=counts.__getitem__, reverse=True)
@@ -167,16 +175,20 @@ def _learn_categories(
         return learnt, learnt.encode(column)
     codes = pd.Index(levels).get_indexer(column)
 
+    # Were the labels random, this sum of squares would be χ². They then get no effect.
+    sums = np.column_stack([np.bincount(codes, rank) for rank in ranks.T])
+    squares = (1 / np.bincount(codes)) @ sums**2 / ranks.var(axis=0)
+    ranks = ranks[:, chdtrc(len(levels) - 1, squares) < 0.01]
+
     def effects(rows: np.ndarray) -> Array:
-        sums = [np.bincount(codes[rows], rank[rows], len(levels)) for rank in ranks.T]
-        sizes = np.bincount(codes[rows], minlength=len(levels))
-        return np.column_stack(sums) / (sizes[:, None] + _PRIOR_ROWS)
+        weights = folds.weights * rows
+        sums = np.array([np.bincount(codes, weights * rank) for rank in ranks.T])
+        return (sums / (np.bincount(codes, weights) + _PRIOR_ROWS)).T
 
     # A training row's effect comes from the other folds, or it would give its own output away.
     held_out = np.empty(ranks.shape)
-    for fold in np.unique(fold_of_row):
-        held = fold_of_row == fold
-        held_out[held] = effects(~held)[codes[held]]
+    for kept, held in folds if ranks.size else ():
+        held_out[held] = effects(kept)[codes[held]]
     common = sum(counts[level] >= _RAREST_INDICATED for level in levels[1 : 1 + _MOST_INDICATORS])
     indicators = EncodedColumn(name, levels, common)
     if not held_out.any():

@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 
 from statecodes.density.ekde import NeighbourDensity
 from statecodes.density.kernels import Array
-from statecodes.density.learners import Blend, LeafDensity, Networks, Spread, Trend
+from statecodes.density.learners import Blend, LeafDensity, Networks, Remoteness, Spread, Trend
 from statecodes.density.lscde import KernelDensity
 from statecodes.density.mixture import Mixture, Part
-from statecodes.density.outputs import Support, Warped
+from statecodes.density.outputs import Coupled, Dependence, Support, Warped
 from statecodes.density.preparation import Scaling
 
 # Scaled inputs are cut off here, so that their squares stay finite.
@@ -59,55 +59,80 @@ class FittedDensity:
     """For each output, the factor by which the average is widened about its mean."""
     supports: Sequence[Support] = ()
     """If there are any, the members model the outputs on these supports' latent scales."""
+    remoteness: Remoteness | None = None
 
     @property
     def n_centres(self) -> int:
         densities = [density for member in self.members for density in member.densities]
         return sum(100 if isinstance(d, Networks) else len(d.output_centres) for d in densities)
 
+    @property
+    def marginals(self) -> list["FittedDensity"]:
+        return [self]
+
     def weight_at_width(self, width: float) -> float:
         """Return the total weight of the members whose kernels, scaled, have this width."""
         kernel = width**2 * np.eye(len(self.outputs.scale))
-        return sum(
-            member.weight
-            for member in self.members
-            if not isinstance(member.densities[0], Networks)
-            and np.allclose(member.densities[0].covariance, kernel, atol=1e-6 * width**2)
-        )
+        kernels = [(m.weight, getattr(m.densities[0], "covariance", 0)) for m in self.members]
+        return sum(w for w, own in kernels if np.allclose(own, kernel, atol=1e-6 * width**2))
 
     def given(self, X: Array) -> Mixture | Warped:
         """X is rows × inputs, or several equally likely versions of that."""
-        versions = X.reshape(-1, *X.shape[-2:])
-        parts = [part for version in versions for part in self.latent(version).parts]
-        mixture = Mixture(parts if X.ndim == 2 else [part.weighted(1 / len(X)) for part in parts])
+        mixture = self.latent(X)
         if all(support.is_plain for support in self.supports):
             return mixture
         return Warped.of(mixture, self.supports)
 
-    def with_surprise(self, log_pdf: Array, Y: Array) -> Array:
-        """Add a Cauchy density so faint that only far outliers and impossible values feel it.
-
-        It does not reach beyond a support that the user stated.
-        """
-        if not self.supports:
-            return log_pdf
-        surprise = np.full(len(Y), np.log(_SURPRISE))
-        for support, y, middle, span in zip(
-            self.supports, Y.T, self.outputs.offset, self.outputs.scale, strict=True
-        ):
-            low, centre, high = support.values(middle + span * np.array([-0.5, 0, 0.5]))
-            surprise += np.log((high - low) / np.pi) - 2 * np.log(np.hypot(high - low, y - centre))
-            surprise[support.stated & ~support.holds(y)] = -np.inf
-        return np.logaddexp(log_pdf, surprise)
-
     def latent(self, X: Array) -> Mixture:
-        features = np.clip(self.inputs(X), -_FARTHEST, _FARTHEST)
-        if self.trend is not None:
-            features = np.hstack([features, self.trend(features)])
+        if X.ndim == 3:
+            return Mixture([p.weighted(1 / len(X)) for each in X for p in self.latent(each).parts])
+        features = self.features(X)
         mixture = Mixture([part for member in self.members for part in member.given(features)])
         if self.stretch is not None:
             mixture = mixture.stretched(self.stretch)
+        if self.remoteness and (added := self.remoteness(features)[0]).any():
+            mixture = mixture.stretched(np.sqrt(1 + added[:, None] / mixture.covariance()[:, 0]))
         return mixture.rescaled(self.outputs.offset, self.outputs.scale)
+
+    def features(self, X: Array) -> Array:
+        scaled = np.clip(self.inputs(X), -_FARTHEST, _FARTHEST)
+        return scaled if self.trend is None else np.hstack([scaled, self.trend(scaled)])
+
+
+@dataclass(frozen=True)
+class JointDensity:
+    """A model of each output alone, and how the outputs depend on each other."""
+
+    marginals: Sequence[FittedDensity]
+    dependence: Dependence
+
+    @property
+    def supports(self) -> list[Support]:
+        return [each.supports[0] for each in self.marginals]
+
+    @property
+    def n_centres(self) -> int:
+        return sum(each.n_centres for each in self.marginals)
+
+    def given(self, X: Array) -> Warped:
+        scores = self.dependence.given(self.marginals[0].inputs(X.reshape(-1, *X.shape[-2:])))
+        return Warped.of(Coupled([m.latent(X) for m in self.marginals], scores), self.supports)
+
+
+def with_surprise(model: FittedDensity | JointDensity, log_pdf: Array, Y: Array) -> Array:
+    """Add a Cauchy density so faint that only far outliers and impossible values feel it.
+
+    It does not reach beyond a support that the user stated.
+    """
+    if not model.supports:
+        return log_pdf
+    surprise = np.full(len(Y), np.log(_SURPRISE))
+    middles, spans = np.hstack([[m.outputs.offset, m.outputs.scale] for m in model.marginals])
+    for support, y, middle, span in zip(model.supports, Y.T, middles, spans, strict=True):
+        low, centre, high = support.values(middle + span * np.array([-0.5, 0, 0.5]))
+        surprise += np.log((high - low) / np.pi) - 2 * np.log(np.hypot(high - low, y - centre))
+        surprise[support.stated & ~support.holds(y)] = -np.inf
+    return np.logaddexp(log_pdf, surprise)
 
 
 def _mean_of(parts: Sequence[Part]) -> Part:

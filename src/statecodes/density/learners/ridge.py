@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from statecodes.density.kernels import Array
+from statecodes.density.kernels import Array, row_blocks
+from statecodes.density.preparation.folds import Folds
 
 _SCORES = ndtri(np.linspace(0.005, 0.995, 25))
-_MOST_CURVED = 200
+_MOST_CURVED, _MOST_ROWS = 200, 50_000
 _PENALTIES = np.geomspace(1e-6, 10, 22)
 
 
@@ -46,54 +47,44 @@ class Additive:
     intercept: Array
 
     def __call__(self, X: Array) -> Array:
-        terms = _terms(X[:, : len(self.normal_scores.knots)], self.normal_scores, self.curved)
-        return (terms - self.origin) @ self.coefficients + self.intercept
+        mean, X = np.tile(self.intercept, (len(X), 1)), X[:, : len(self.normal_scores.knots)]
+        for rows in row_blocks(*X.shape):
+            terms = _terms(X[rows], self.normal_scores, self.curved)
+            mean[rows] += (terms - self.origin) @ self.coefficients
+        return mean
 
 
 class RidgeFolds:
-    """Ridge regressions of any target on the same inputs, with the penalty cross-validated."""
+    """Ridge regressions of any target on the same inputs, tuned on held-out rows."""
 
-    def __init__(self, X: Array, fold_of_row: np.ndarray) -> None:
-        self.normal_scores = NormalScores.learn(X)
+    def __init__(self, X: Array, folds: Folds) -> None:
+        X, self._rest, self._folds = X[:_MOST_ROWS], X[_MOST_ROWS:], (folds := folds[:_MOST_ROWS])
+        self._scores = NormalScores.learn(X)
         self._curved = np.flatnonzero(~_is_binary(X))[:_MOST_CURVED]
-        terms = _terms(X, self.normal_scores, self._curved)
-        self._origin = terms.mean(axis=0)
-        self._terms = terms - self._origin
-        self._folds = []
-        for fold in range(fold_of_row.max() + 1):
-            held = fold_of_row == fold
-            origin = self._terms[~held].mean(axis=0)
-            kept = self._terms[~held] - origin
-            sizes, axes = np.linalg.eigh(kept.T @ kept / len(kept))
-            self._folds.append((held, origin, np.maximum(sizes, 0), axes))
+        self._terms, self._systems = _terms(X, self._scores, self._curved), []
+        for kept in [*(kept for kept, _ in folds), np.ones(len(X), bool)]:
+            shares = kept * folds.weights / folds.weights[kept].sum()
+            origin = shares @ self._terms
+            scaled = (self._terms[kept] - origin) * np.sqrt(shares[kept, None])
+            sizes, axes = np.linalg.eigh(scaled.T @ scaled)
+            self._systems.append((shares, origin, np.maximum(sizes, 0)[:, None], axes))
 
     def held_out(self, y: Array) -> Array:
         """Return what each row's fold predicts for it."""
-        return self._choose(y)[0]
+        return self.fit(y)[1][:, 0]
 
-    def fit(self, Y: Array) -> tuple[Additive, Array]:
-        """Return the fit to all rows, and the held-out predictions."""
-        gram, columns, predicted = self._terms.T @ self._terms / len(Y), [], []
-        for y in Y.T:
-            held_out, penalty = self._choose(y)
-            moments = self._terms.T @ (y - y.mean()) / len(y)
-            columns.append(np.linalg.solve(gram + penalty * np.eye(len(gram)), moments))
-            predicted.append(held_out)
-        coefficients = np.column_stack(columns)
-        model = Additive(
-            self.normal_scores, self._curved, self._origin, coefficients, Y.mean(axis=0)
-        )
-        return model, np.column_stack(predicted)
-
-    def _choose(self, y: Array) -> tuple[Array, float]:
-        predicted = np.empty((len(y), len(_PENALTIES)))
-        for held, origin, sizes, axes in self._folds:
-            level = y[~held].mean()
-            moments = np.where(held, 0, y - level) @ self._terms @ axes / np.sum(~held)
-            coefficients = axes @ (moments[:, None] / (sizes[:, None] + _PENALTIES))
-            predicted[held] = level + (self._terms[held] - origin) @ coefficients
-        best = int(np.mean((predicted - y[:, None]) ** 2, axis=0).argmin())
-        return predicted[:, best], float(_PENALTIES[best])
+    def fit(self, y: Array) -> tuple[Additive, Array]:
+        """Return the fit to all rows, and the held-out predictions as a column."""
+        y, predicted, paths = y[:_MOST_ROWS], np.empty((len(self._terms), len(_PENALTIES))), []
+        for shares, origin, sizes, axes in self._systems:
+            moments = shares * (y - shares @ y) @ self._terms @ axes
+            paths.append((origin, axes @ (moments[:, None] / (sizes + _PENALTIES)), shares @ y))
+        for (_, held), (origin, slopes, level) in zip(self._folds, paths, strict=False):
+            predicted[held] = level + self._terms[held] @ slopes - origin @ slopes
+        best = [np.argmin(self._folds.scored @ (predicted - y[:, None]) ** 2)]
+        origin, slopes, level = paths[-1]
+        model = Additive(self._scores, self._curved, origin, slopes[:, best], np.array([level]))
+        return model, np.vstack([predicted[:, best], model(self._rest)])
 
 
 def _is_binary(X: Array) -> np.ndarray:

@@ -14,7 +14,7 @@ def grow(
     columns: np.ndarray,
     targets: np.ndarray,
     rows: np.ndarray,
-    max_depth: int,
+    pool: np.ndarray,
     min_leaf: int,
     n_tries: int,
     seed: int,
@@ -27,7 +27,6 @@ def grow(
     randomised trees, by the fall in the targets' squared error. Inputs and targets are rows here.
     """
     state = seed % 2147483646 + 1
-    depths = np.zeros(len(cuts), np.int64)
     values = np.empty(len(rows), np.float32)
     centred = np.empty((len(targets), len(rows)), np.float32)
     links[0, 2], links[0, 3] = 0, len(rows)
@@ -36,7 +35,7 @@ def grow(
         node += 1
         start, size = links[node, 2], links[node, 3] - links[node, 2]
         links[node, 0], links[node, 1], cuts[node] = -1, 0, 0.0
-        if depths[node] >= max_depth or size < 2 * min_leaf:
+        if size < 2 * min_leaf:
             continue
         own = rows[start : start + size]
         for target in range(len(targets)):
@@ -48,7 +47,7 @@ def grow(
         best_gain = 0.0
         for _ in range(n_tries):
             state = state * 48271 % 2147483647
-            column = state % len(columns)
+            column = pool[state % len(pool)]
             for i in range(size):
                 values[i] = columns[column, own[i]]
             # The cut lies between one row's value and the next different one.
@@ -83,7 +82,6 @@ def grow(
         links[node, 1] = n_nodes
         links[n_nodes, 2], links[n_nodes, 3] = start, start + n_left
         links[n_nodes + 1, 2], links[n_nodes + 1, 3] = start + n_left, start + size
-        depths[n_nodes] = depths[n_nodes + 1] = depths[node] + 1
         n_nodes += 2
     return n_nodes
 

@@ -1,21 +1,22 @@
 """Boosted trees for a trend, and forests whose leaves weight a kernel density.
 
 Trees follow the steps and interactions that smooth models miss. They are plain arrays, so a model
-that holds them is stored without pickles.
+that holds them is stored without pickles, and predicts without LightGBM.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from statecodes.density.kernels import Array, row_blocks
 from statecodes.density.mixture import Part, kernel_part
+from statecodes.density.preparation.folds import Folds
 
-N_TREES = 120
-_BOOSTING_RATE = 0.08
-_MAX_ROUNDS = 400
-_PATIENCE = 25
+LARGE = 3000
+"""From this many rows, boosting seeks the best cuts, and forests favour the inputs that matter."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,10 @@ class Trees:
         return leaves
 
     def __call__(self, X: Array) -> Array:
-        blocks = row_blocks(len(X), len(self.roots))
-        return np.vstack([self.values[self.leaves(X[rows])].sum(axis=0) for rows in blocks])
+        total = np.empty((len(X), self.values.shape[1]))
+        for rows in row_blocks(len(X), len(self.roots)):
+            total[rows] = self.values[self.leaves(X[rows])].sum(axis=0)
+        return total
 
 
 @dataclass(frozen=True)
@@ -63,117 +66,130 @@ class LeafDensity:
 
 
 class Forest:
-    """Each tree sees a random part of the `units`, so a row's unit can be left out as a whole.
+    """Trees that are cut to predict `guides`, with a `pool` of columns to try.
 
-    The trees are cut to predict `guides`, and their leaves hold the mean of `Y`.
+    Each sees only a part of the units, so a row's unit can be left out as a whole. If the folds run
+    forward, each sees only the past of one fold, and `final` is the forest for all rows.
     """
 
     def __init__(
         self,
         X: Array,
         guides: Array,
-        Y: Array,
-        units: np.ndarray,
+        folds: Folds,
         min_leaf: int,
         rng: np.random.Generator,
+        pool: np.ndarray | None = None,
     ) -> None:
-        columns, guides = _single(X.T), _single(guides.T)
-        units = np.unique(units, return_inverse=True)[1]
-        n_units, trees, members = units.max() + 1, [], list[np.ndarray]()
-        n_parts = min(3, n_units)
-        self.unseen = np.empty((N_TREES, len(X)), bool)
-        for number in range(N_TREES):
-            # Three trees in turn leave out three thirds, so every row is left out equally often.
+        from statecodes.density.learners.tree_loops import grow
+
+        self._X, columns, targets = X, _single(X.T), _single(guides.T)
+        n_tries, n_parts = (np.clip(X.shape[1], 8, 60), 3) if pool is None else (20, 5)
+        pool = np.arange(X.shape[1]) if pool is None else pool
+        units, splits = np.unique(folds.units, return_inverse=True)[1], list(folds)
+        n_parts, trees, members = min(n_parts, units.max() + 1), [], list[np.ndarray]()
+        self.unseen = np.empty((120 if len(X) < LARGE else 60, len(X)), bool)
+        for number, unseen in enumerate(self.unseen):
+            # The trees leave out the parts in turn, so every row is left out equally often.
             if number % n_parts == 0:
-                third = rng.permutation(n_units)[units] % n_parts
-            self.unseen[number] = third == number % n_parts
-            rows = rng.permutation(np.flatnonzero(~self.unseen[number]))
-            tree = _grow(columns, guides, Y, rows, 60, min_leaf, _tries(X.shape[1]), rng)
-            tree.links[:, 2:] += sum(len(earlier) for earlier in members)
-            trees.append(tree)
-            members.append(rows)
-        self.trees, self.rows = _joined(trees, 1 / N_TREES), np.concatenate(members)
+                part = rng.permutation(units.max() + 1)[units] % n_parts
+            unseen[:] = part == number % n_parts
+            seen, rows = ~unseen, folds.drawn(rng.random())
+            if folds.forward:
+                past, unseen[:] = splits[number // n_parts % len(splits)]
+                seen = past & seen if np.any(past & seen) else past
+            rows = rng.permutation(rows[seen[rows]] if seen[rows].any() else np.flatnonzero(seen))
+            links = np.empty((2 * len(rows) // min_leaf + 1, 4), np.int32)
+            cuts, seed = np.empty(len(links)), int(rng.integers(2**31))
+            size = grow(columns, targets, rows, pool, min_leaf, n_tries, seed, links, cuts)
+            links[:, 2:] += sum(map(len, members))
+            trees.append(Trees(np.zeros(1), links[:size].copy(), cuts[:size].copy(), cuts[:0]))
+            members.append(rows.astype(np.int32))
+        self._trees, self._members, self.final = _joined(trees), members, self
+        if folds.forward:
+            self.final = Forest(X, guides, replace(folds, forward=False), min_leaf, rng, pool)
 
-    def left_out(self, X: Array) -> Array:
-        """Return each row's mean from the trees that did not see it. X starts with their rows."""
-        n_seen = self.unseen.shape[1]
-        values = self.trees.values[self.trees.leaves(X[:n_seen])]
-        means = np.einsum("tr,tro->ro", self.unseen / self.unseen.mean(axis=0), values)
-        return np.vstack([means, self.trees(X[n_seen:])]) if len(X) > n_seen else means
+    def means(self, Y: Array) -> Trees:
+        """Return the regression whose leaves hold the means of Y."""
+        sums = np.vstack([0 * Y[0], *(Y[rows] for rows in self._members)]).cumsum(axis=0)
+        starts, stops = self._trees.links[:, 2:].T
+        sizes = (stops - starts)[:, None] * len(self._members)
+        return replace(self._trees, values=(sums[stops] - sums[starts]) / sizes)
 
-    def density(self, Y: Array, step: Array) -> LeafDensity:
-        """Return the density of Y with kernels of width 1. Rows within `step` share a kernel."""
+    def left_out(self, Y: Array, X: Array | None = None) -> Array:
+        """Return each row's mean of Y from the trees that did not see it, or that of X's row."""
+        leaves = self._unseen_leaves if X is None else self._trees.leaves(X)[self.unseen]
+        values, rows = self.means(Y).values, np.nonzero(self.unseen)[1]
+        totals = np.column_stack([np.bincount(rows, column[leaves]) for column in values.T])
+        return totals / self.unseen.mean(axis=0)[:, None]
+
+    @cached_property
+    def _unseen_leaves(self) -> np.ndarray:
+        X, pairs = _single(self._X), zip(self._trees.roots[:, None], self.unseen, strict=True)
+        return np.hstack([replace(self._trees, roots=at).leaves(X[rows])[0] for at, rows in pairs])
+
+    def density(self, Y: Array, step: Array, covariance: Array) -> LeafDensity:
+        """Return the density of Y. Rows within `step` share a kernel."""
         centres, index = np.unique(np.round(Y / step), axis=0, return_inverse=True)
-        members = index.ravel()[self.rows].astype(np.int32)
-        trees = replace(self.trees, values=np.empty((0, 0)))
-        return LeafDensity(trees, members, centres * step, np.eye(Y.shape[1]))
+        members = index.ravel().astype(np.int32)[np.concatenate(self._members)]
+        return LeafDensity(self._trees, members, centres * step, covariance)
 
 
-def boost(
-    X: Array, Y: Array, fold_of_row: np.ndarray, depth: int, rng: np.random.Generator
-) -> tuple[Trees, Array]:
-    """Boost in every fold, and return the mean of the folds and the held-out predictions.
+def boost(X: Array, y: Array, folds: Folds, seed: int) -> tuple[Trees, Array, Array]:
+    """Return the mean of the folds' boosters, their held-out predictions, and each input's gain.
 
     All folds stop at the same round, so that none is tuned to its own few held-out rows.
     """
-    X, columns = _single(X), _single(X.T)
-    held = fold_of_row == np.arange(fold_of_row.max() + 1)[:, None]
-    kept, everyone = [np.flatnonzero(~rows) for rows in held], np.arange(len(X))
-    fitted = np.array([np.tile(Y[rows].mean(axis=0), (len(X), 1)) for rows in kept])
-    leaf = np.array([[-1, 0, 0, 0]], np.int32)
-    trees = [Trees(np.zeros(1, np.int32), leaf, np.zeros(1), fold[:1].copy()) for fold in fitted]
-    best_error, n_best, predicted = np.inf, 0, fitted[fold_of_row, everyone]
-    n_tries, min_leaf = _tries(X.shape[1]), int(np.clip(len(X) // 100, 2, 20))
-    for _ in range(_MAX_ROUNDS):
-        if (error := np.mean((fitted[fold_of_row, everyone] - Y) ** 2)) < 0.9995 * best_error:
-            best_error, n_best, predicted = error, len(trees), fitted[fold_of_row, everyone]
-        elif len(trees) - n_best > _PATIENCE * len(kept):
-            break
-        for fold, rows in enumerate(kept):
-            steps = _BOOSTING_RATE * (Y - fitted[fold])
-            chosen = rng.permutation(rows)[: min(-(-len(rows) * 2 // 3), 3000)]
-            tree = _grow(columns, _single(steps.T), steps, chosen, depth, min_leaf, n_tries, rng)
-            fitted[fold] += tree.values[tree.leaves(X)[0]]
-            trees.append(tree)
-    return _joined(trees[:n_best], 1 / len(kept)), predicted
+    import lightgbm
+
+    X, large = _single(X), len(X) >= LARGE
+    settings = {
+        "objective": "l2",
+        "learning_rate": 0.1 if large else 0.08,
+        "num_leaves": int(np.clip(len(X) // 400, 12, 255)),
+        "min_data_in_leaf": int(np.clip(len(X) // 200, 2, 20)),
+        "extra_trees": not large,
+        "feature_fraction": 0.8 if large else 1.0,
+        "bagging_fraction": 0.67,
+        "bagging_freq": int(not large),
+        "seed": seed,
+    } | {"num_threads": 1, "force_row_wise": True, "min_data_in_bin": 1, "verbose": -1}
+    data = lightgbm.Dataset(X, y, weight=folds.weights, params={"feature_pre_filter": False})
+    splits = [(np.flatnonzero(kept), np.flatnonzero(held)) for kept, held in folds]
+    stop = lightgbm.early_stopping(25, verbose=False, min_delta=2e-5 * y.var())
+    found: Any = lightgbm.cv(settings, data, 600, splits, callbacks=[stop], return_cvbooster=True)
+    n_rounds, boosters, predicted = len(found["valid l2-mean"]), found["cvbooster"].boosters, 0 * y
+    models = [_from_text(each.model_to_string(n_rounds)) for each in boosters]
+    for model, (_, held) in zip(models, splits, strict=True):
+        predicted[held] = model(X[held])[:, 0]
+    if folds.forward:
+        models = [_from_text(lightgbm.train(settings, data, n_rounds).model_to_string())]
+    mean = _joined([replace(model, values=model.values / len(models)) for model in models])
+    return mean, predicted[:, None], boosters[-1].feature_importance("gain", n_rounds)
 
 
-def _tries(n_inputs: int) -> int:
-    return int(np.clip(n_inputs, 8, 60))
+def _from_text(text: str) -> Trees:
+    """Read LightGBM's model. The children of its k-th cut become nodes 2k + 1 and 2k + 2."""
+    trees = []
+    for block in text.partition("end of trees")[0].split("\nTree=")[1:]:
+        fields = dict(line.split("=") for line in block.splitlines() if "=" in line)
+        names = "split_feature", "threshold", "left_child", "right_child", "leaf_value"
+        inputs, cuts, left, right, values = (np.array(fields[n].split(), float) for n in names)
+        # A negative number is a leaf, counted from -1.
+        nodes = np.r_[0 if len(cuts) else -1, np.c_[left, right].ravel()].astype(int)
+        links = np.zeros((len(nodes), 4), np.int32)
+        links[:, 0], links[:, 1] = np.r_[inputs, 0 * values - 1][nodes], 2 * nodes + 1
+        cuts, values = np.r_[cuts, 0 * values][nodes], np.r_[0 * cuts, values[::-1]][nodes]
+        trees.append(Trees(np.zeros(1), links, cuts, values[:, None]))
+    return _joined(trees)
 
 
 def _single(values: Array) -> Array:
     return np.ascontiguousarray(values if values.dtype == "f4" else values.clip(-1e30, 1e30), "f4")
 
 
-def _grow(
-    columns: Array,
-    guides: Array,
-    Y: Array,
-    rows: np.ndarray,
-    depth: int,
-    min_leaf: int,
-    n_tries: int,
-    rng: np.random.Generator,
-) -> Trees:
-    from statecodes.density.learners.tree_loops import grow
-
-    most = min(2 ** (depth + 1), 2 * len(rows) // min_leaf + 1)
-    links, cuts = np.empty((most, 4), np.int32), np.empty(most)
-    seed = int(rng.integers(2**31))
-    size = grow(columns, guides, rows, depth, min_leaf, n_tries, seed, links, cuts)
-    sums = np.zeros((len(rows) + 1, Y.shape[1]))
-    Y[rows].cumsum(axis=0, out=sums[1:])
-    starts, stops = links[:size, 2], links[:size, 3]
-    means = (sums[stops] - sums[starts]) / (stops - starts)[:, None]
-    return Trees(np.zeros(1, np.int32), links[:size], cuts[:size], means)
-
-
-def _joined(trees: Sequence[Trees], weight: float) -> Trees:
-    sizes = [len(tree.cuts) for tree in trees]
-    return Trees(
-        np.cumsum([0, *sizes[:-1]], dtype=np.int32),
-        np.vstack([tree.links for tree in trees]),
-        np.concatenate([tree.cuts for tree in trees]),
-        weight * np.vstack([tree.values for tree in trees]),
-    )
+def _joined(trees: Sequence[Trees]) -> Trees:
+    starts = np.cumsum([0, *(len(each.cuts) for each in trees)])
+    roots = np.concatenate([each.roots + at for each, at in zip(trees, starts, strict=False)])
+    parts = zip(*((each.links, each.cuts, each.values) for each in trees), strict=True)
+    return Trees(roots.astype(np.int32), *map(np.concatenate, parts))

@@ -6,7 +6,6 @@ each input, and of the variances of the Matérn term, the linear term and the no
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
@@ -15,6 +14,7 @@ from scipy.optimize import minimize
 
 from statecodes.density.grassmann import orthonormal
 from statecodes.density.kernels import Array, row_blocks, squared_distances
+from statecodes.density.preparation.folds import Folds
 
 MAX_TUNING_ROWS = 350
 MAX_CENTRES = 1000
@@ -44,35 +44,69 @@ class Trend:
         return mean
 
 
-def fit_trend(
-    X: Array,
-    Y: Array,
-    fold_of_row: np.ndarray,
-    grouped: bool,
-    fold_subspaces: Sequence[Array],
-    W: Array,
-) -> tuple[Trend, Array]:
-    """Return the trend on z = W x, and each row's prediction by a fit and a tuning without it.
+@dataclass(frozen=True)
+class Prior:
+    """Called on two sets of rows, it returns the covariance of the process's values there."""
 
-    If the rows are `grouped`, that fit is without the row's whole fold.
+    curved: Array
+    straight: Array
+    smooth: float
+    noise: float
+    constant: float
+
+    @classmethod
+    def of(cls, parameters: Array, W: Array, unit: float = 1.0) -> "Prior":
+        smooth, linear, noise = (unit**2 * np.exp(parameters[-3:])).tolist()
+        curved = np.exp(parameters[:-3])[:, None] * W
+        return cls(curved, np.sqrt(linear) * W, smooth, noise, unit**2 * _INTERCEPT_VARIANCE)
+
+    def __call__(self, A: Array, B: Array) -> Array:
+        covariance = self.smooth * _matern(A @ self.curved.T, B @ self.curved.T)[0]
+        return covariance + A @ self.straight.T @ (self.straight @ B.T) + self.constant
+
+    def variance(self, X: Array) -> Array:
+        return self.smooth + np.sum((X @ self.straight.T) ** 2, axis=1) + self.constant
+
+    def factor(self, X: Array, weights: Array) -> Array:
+        """Return the Cholesky factor of the covariance of noisy rows."""
+        covariance = self(X, X)
+        covariance[np.diag_indices(len(X))] += self.noise / weights + 1e-13 * covariance.max()
+        return cholesky(covariance, lower=True, check_finite=False)
+
+
+def fit_trend(
+    X: Array, Y: Array, folds: Folds, fold_subspaces: Sequence[Array], W: Array, n_rows: int
+) -> tuple[Trend, Array, Prior]:
+    """Return the trend on z = W x, held-out predictions, and the prior in the first output's units.
+
+    Only the first `n_rows` are learnt from. Up to _MOST_EXACT_ROWS, a row's prediction comes from
+    a tuning without it too.
     """
-    # Given enough rows and no subspace to learn, two halves can tune for each other.
-    halves = len(X) >= _FEW_ROWS and len(W) == X.shape[1]
-    part_of_row = fold_of_row % 2 if halves else fold_of_row
-    regress = ExactPosterior if len(X) <= _MOST_EXACT_ROWS else Posterior
-    predicted, tuned = np.empty_like(Y), []
-    for part in range(part_of_row.max() + 1):
-        # In the basis nearest to W, the folds' rates refer to the same directions.
-        basis = orthonormal(W @ fold_subspaces[part].T) @ fold_subspaces[part]
-        kept = part_of_row != part
-        tuned.append(tune_trend(X[kept] @ basis.T, Y[kept]))
-        posterior = regress(X, Y, basis, tuned[-1])
-        if grouped:
-            for rows in (fold_of_row == fold for fold in np.unique(fold_of_row[~kept])):
-                predicted[rows] = posterior.without(rows)
-        else:
-            predicted[~kept] = posterior.left_out(~kept)
-    return regress(X, Y, W, np.mean(tuned, axis=0)).trend(), predicted
+    splits, weights, predicted = list(folds), folds.weights, np.empty_like(Y)
+    # Rows of little weight stay out of the tuning. None is repeated, which would look exact.
+    tunes = np.isin(np.arange(len(X)), folds.drawn())
+    single = len(np.unique(folds.units)) == len(X) and not folds.forward
+    if len(X) > _MOST_EXACT_ROWS:
+        tuned = [tune_trend(X[tunes][:MAX_TUNING_ROWS] @ W.T, Y[tunes])]
+        prior = Prior.of(tuned[0], W)
+        *trends, trend = approximate_trends(X[:n_rows], Y[:n_rows], folds[:n_rows], prior)
+        for own, (_, held) in zip(trends, splits, strict=True):
+            predicted[held] = own(X[held])
+    else:
+        if single and len(X) >= _FEW_ROWS and len(W) == X.shape[1]:  # halves tune for each other
+            splits = [(folds.of_row % 2 != half, folds.of_row % 2 == half) for half in (0, 1)]
+        tuned = []
+        for (kept, held), subspace in zip(splits, fold_subspaces, strict=False):
+            # In the basis nearest to W, the folds' rates refer to the same directions.
+            basis = orthonormal(W @ subspace.T) @ subspace
+            rows = kept & tunes if np.sum(kept & tunes) >= 4 else kept
+            tuned.append(tune_trend(X[rows] @ basis.T, Y[rows]))
+            prior, rows = Prior.of(tuned[-1], basis), kept | single
+            own, left_out = exact_trend(X[rows], Y[rows], weights[rows], prior, held & single)
+            predicted[held] = left_out if single else own(X[held])
+        trend = exact_trend(X, Y, weights, Prior.of(np.mean(tuned, axis=0), W))[0]
+    unit = _linear_error(X[tunes][:MAX_TUNING_ROWS] @ W.T, Y[tunes][:MAX_TUNING_ROWS])[0]
+    return trend, predicted, Prior.of(np.mean(tuned, axis=0), W, unit)
 
 
 def tune_trend(Z: Array, Y: Array) -> Array:
@@ -118,97 +152,47 @@ def negative_log_posterior(parameters: Array, Z: Array, Y: Array) -> tuple[float
     return float(value) / Y.size, np.array(gradient) / Y.size
 
 
-class ExactPosterior:
-    """The regression on z = W x. Its methods are those of `Posterior`."""
+def exact_trend(
+    X: Array, Y: Array, weights: Array, prior: Prior, asked: np.ndarray | None = None
+) -> tuple[Trend, Array | None]:
+    """Return the posterior mean, and for each row that is `asked`, that of all the other rows."""
+    factor, level = prior.factor(X, weights), Y.mean(axis=0)
+    solved, left_out = cho_solve((factor, True), Y - level, check_finite=False), None
+    if asked is not None and asked.any():
+        precisions = np.sum(dtrtri(factor, lower=True)[0][:, asked] ** 2, axis=0)
+        left_out = Y[asked] - solved[asked] / precisions[:, None]
+    intercept = level + prior.constant * solved.sum(axis=0)
+    slopes = prior.straight.T @ (prior.straight @ (X.T @ solved))
+    return Trend(
+        intercept, slopes, prior.curved, X @ prior.curved.T, prior.smooth * solved
+    ), left_out
 
-    def __init__(self, X: Array, Y: Array, W: Array, parameters: Array) -> None:
-        self._smooth, linear, noise = np.exp(parameters[-3:])
-        self._projection, self._linear = np.exp(parameters[:-3])[:, None] * W, np.sqrt(linear) * W
-        self._origin, self._Y = X.mean(axis=0), Y
-        self._centres, self._Z = X @ self._projection.T, (X - self._origin) @ self._linear.T
-        covariance = self._smooth * _matern(self._centres, self._centres)[0]
-        covariance += self._Z @ self._Z.T + _INTERCEPT_VARIANCE
-        covariance[np.diag_indices(len(X))] += noise + 1e-13 * covariance.diagonal().max()
-        self._factor = cholesky(covariance, lower=True, check_finite=False)
-        self._solved = cho_solve((self._factor, True), Y - Y.mean(axis=0), check_finite=False)
 
-    def trend(self) -> Trend:
-        slopes = self._linear.T @ (self._Z.T @ self._solved)
-        intercept = self._Y.mean(axis=0) + _INTERCEPT_VARIANCE * self._solved.sum(axis=0)
-        intercept -= self._origin @ slopes
-        return Trend(
-            intercept, slopes, self._projection, self._centres, self._smooth * self._solved
+def approximate_trends(X: Array, Y: Array, folds: Folds, prior: Prior) -> list[Trend]:
+    """Return each fold's trend and that of all rows, with kernels on a few (Nyström's method)."""
+    centres, level = X[:MAX_CENTRES] @ prior.curved.T, Y.mean(axis=0)
+    b, size = len(centres), len(centres) + len(prior.straight) + 1
+    basis = cholesky((_matern(centres, centres)[0] + 1e-8 * np.eye(b)) / prior.smooth, lower=True)
+    sums = np.zeros((folds.of_row.max() + 1, size + Y.shape[1], size + Y.shape[1]))
+    for total, (_, held) in zip(sums, folds, strict=True):
+        for rows in np.array_split(np.flatnonzero(held), held.sum() // 2000 + 1):
+            kernel = _matern(X[rows] @ prior.curved.T, centres)[0]
+            smooth = solve_triangular(basis, kernel.T, lower=True, check_finite=False)
+            constant = np.full(len(rows), np.sqrt(prior.constant))
+            terms = np.vstack([smooth, prior.straight @ X[rows].T, constant, (Y[rows] - level).T])
+            terms *= np.sqrt(folds.weights[rows])
+            total += terms @ terms.T
+    trends = []
+    for kept in [*(kept for kept, _ in folds), folds.of_row >= 0]:
+        total = sums[np.unique(folds.of_row[kept])].sum(axis=0)[:size]
+        gram = total[:, :size] + np.diag(prior.noise + 1e-12 * total.diagonal())
+        weights = cho_solve((cholesky(gram, lower=True), True), total[:, size:])
+        coefficients = solve_triangular(basis, weights[:b], lower=True, trans="T")
+        intercept, slopes = level + np.sqrt(prior.constant) * weights[-1], weights[b:-1]
+        trends.append(
+            Trend(intercept, prior.straight.T @ slopes, prior.curved, centres, coefficients)
         )
-
-    def left_out(self, rows: np.ndarray) -> Array:
-        return (
-            self._Y[rows] - self._solved[rows] / np.sum(self._whiten[:, rows] ** 2, axis=0)[:, None]
-        )
-
-    def without(self, rows: np.ndarray) -> Array:
-        columns = self._whiten[:, rows]
-        return self._Y[rows] - np.linalg.solve(columns.T @ columns, self._solved[rows])
-
-    @cached_property
-    def _whiten(self) -> Array:
-        return dtrtri(self._factor, lower=True)[0]
-
-
-class Posterior:
-    """The same for many rows, as a ridge fit on MAX_CENTRES of them (Nyström's method)."""
-
-    def __init__(self, X: Array, Y: Array, W: Array, parameters: Array) -> None:
-        smooth, linear, noise = np.exp(parameters[-3:])
-        self._projection = np.exp(parameters[:-3])[:, None] * W
-        self._linear = np.sqrt(linear) * W
-        self._X, self._Y = X, Y
-        self._origin, self._level = X.mean(axis=0), Y.mean(axis=0)
-        self._centres = X[:MAX_CENTRES] @ self._projection.T
-        b = len(self._centres)
-        kernel = _matern(self._centres, self._centres)[0] + 1e-8 * np.eye(b)
-        self._basis = cholesky(kernel / smooth, lower=True)
-        size = b + len(W) + 1
-        gram, moments = noise * np.eye(size), np.zeros((size, Y.shape[1]))
-        for rows in row_blocks(len(X), b):
-            features = self._features(X[rows])
-            gram += features @ features.T
-            moments += features @ (Y[rows] - self._level)
-        gram[np.diag_indices(len(gram))] *= 1 + 1e-12
-        self._gram, self._moments = gram, moments
-        self._factor = cholesky(gram, lower=True)
-        self._weights = cho_solve((self._factor, True), moments)
-
-    def trend(self) -> Trend:
-        b = len(self._centres)
-        slopes = self._linear.T @ self._weights[b:-1]
-        coefficients = solve_triangular(self._basis, self._weights[:b], lower=True, trans="T")
-        intercept = self._level + np.sqrt(_INTERCEPT_VARIANCE) * self._weights[-1]
-        intercept -= self._origin @ slopes
-        return Trend(intercept, slopes, self._projection, self._centres, coefficients)
-
-    def left_out(self, chosen: np.ndarray) -> Array:
-        """Return, for each chosen training row, what the fit to all other rows predicts."""
-        X, Y = self._X[chosen], self._Y[chosen]
-        predicted = np.empty_like(Y)
-        for rows in row_blocks(len(X), len(self._centres)):
-            features = self._features(X[rows])
-            leverage = np.sum(solve_triangular(self._factor, features, lower=True) ** 2, axis=0)
-            errors = Y[rows] - self._level - features.T @ self._weights
-            predicted[rows] = Y[rows] - errors / np.maximum(1 - leverage, 1e-12)[:, None]
-        return predicted
-
-    def without(self, chosen: np.ndarray) -> Array:
-        """Return the same where all of these rows are left out together."""
-        features, Y = self._features(self._X[chosen]), self._Y[chosen]
-        gram = self._gram - features @ features.T
-        moments = self._moments - features @ (Y - self._level)
-        return self._level + features.T @ np.linalg.solve(gram, moments)
-
-    def _features(self, X: Array) -> Array:
-        kernel = _matern(X @ self._projection.T, self._centres)[0]
-        smooth = solve_triangular(self._basis, kernel.T, lower=True, check_finite=False)
-        constant = np.full(len(X), np.sqrt(_INTERCEPT_VARIANCE))
-        return np.vstack([smooth, self._linear @ (X - self._origin).T, constant])
+    return trends
 
 
 def _matern(points: Array, centres: Array) -> tuple[Array, Array]:

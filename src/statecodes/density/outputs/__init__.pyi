@@ -1,5 +1,9 @@
+from .calibration import calibrate as calibrate
 from .calibration import central_share as central_share
-from .calibration import choose_stretch as choose_stretch
+from .calibration import drift as drift
+from .copula import Coupled as Coupled
+from .copula import Dependence as Dependence
+from .copula import fit_dependence as fit_dependence
 from .forms import check_support as check_support
 from .forms import choose_support as choose_support
 from .forms import support_kinds as support_kinds

@@ -23,6 +23,7 @@ _STATED = {
     "integer": (-math.inf, math.inf, True),
 }
 _LARGEST_WHOLE = 1e9  # beyond it, a step of 1 is lost in rounding on the latent scale
+_CLIFF = 5  # rows that should lie beyond a bound, were it none
 _FREEDOM = 8  # of the pilot's Student-t errors, so that no outlier picks the warp
 
 
@@ -54,7 +55,7 @@ def check_support(y: Array, kind: str, name: str) -> None:
 
 def choose_support(y: Array, kind: str, name: str, pilot: RidgeFolds) -> Support:
     """Return the support whose warp makes held-out rows most likely under a simple regression."""
-    outlines = _found_outlines(y) if kind == "auto" else [_stated_outline(y, kind, name)]
+    outlines = _found_outlines(y, pilot) if kind == "auto" else [_stated_outline(y, kind, name)]
     best, best_score = outlines[0], -np.inf
     for outline in outlines:
         # The first outline and its first warp are the plainest, so others must be clearly better.
@@ -117,33 +118,45 @@ def _stated_outline(y: Array, kind: str, name: str) -> Support:
     return Support(low, high, whole, _atoms(y, low, high, whole), stated=True)
 
 
-def _found_outlines(y: Array) -> list[Support]:
-    """Return the bounds and masses that the values suggest, then any without a doubtful bound."""
+def _found_outlines(y: Array, pilot: RidgeFolds) -> list[Support]:
+    """Return the bounds and masses that the rows prove, then any with a bound that they may favour.
+
+    Only zero is a special number, so multiplying y by a constant adds or removes no bound.
+    """
+    whole, centres = _is_whole(y), pilot.held_out(y)
+    low, high = _proven_low(y, centres), -_proven_low(-y, -centres) + 0.0
+    bounds = [(low, high)]
+    if y.min() > 0 and low < 0:
+        bounds.append((0.0, high))
+    elif y.max() < 0 and high > 0:
+        bounds.append((low, 0.0))
+    return [Support(low, high, whole, _atoms(y, low, high, whole)) for low, high in bounds]
+
+
+def _proven_low(y: Array, centres: Array) -> float:
+    """Return a bound beyond which the pilot's errors would have carried rows, or minus infinity.
+
+    It is the least value if rows pile up on it, or else zero, or else an edge that they crowd.
+    """
     values, counts = np.unique(y, return_counts=True)
-    whole = _is_whole(y)
-    low = _found_low(values, counts, whole)
-    high = -_found_low(-values[::-1], counts[::-1], whole) + 0.0
-    highs = [high]
-    if low >= 0 and high == math.inf:
-        if 0.5 < values[-1] <= 1:
-            highs = [1.0]
-        elif 95 <= values[-1] <= 100 and np.mean(y > 90) > 0.03:
-            highs = [100.0, high]
-    return [Support(low, high, whole, _atoms(y, low, high, whole)) for high in highs]
+    spread = np.std(y - centres) + 1e-300
 
+    def expected_below(value: float) -> float:
+        return ndtr((value - centres) / spread).sum()
 
-def _found_low(values: Array, counts: np.ndarray, whole: bool) -> float:
-    """A bound is the least value if rows pile up on it, or else zero if nothing is below that."""
-    usual = np.median(counts[1:6])
-    if whole:
-        is_pile = counts[0] >= max(5, 0.02 * counts.sum()) and (
-            counts[0] >= usual or len(values) <= 11
-        )
-    else:
-        is_pile = counts[0] >= max(5, 0.01 * counts.sum(), 4 * usual) and len(values) > 20
-    if is_pile:
+    # As many rows would have the next value down, if their numbers fell off as a Gaussian's do.
+    fall, before = np.minimum(1, counts[:2] / np.r_[counts, counts[-1]][1:3])
+    missing = counts[0] * fall * min(1, fall / max(before, 0.6))
+    is_cliff = missing >= _CLIFF and expected_below(values[0] - np.diff(values).min() / 2) >= 3
+    if is_cliff or (len(values) == 2 and len(y) >= 30):
         return float(values[0])
-    return -math.inf if values[0] < 0 else float(whole and values[0] > 0)
+    if values[0] >= 0:
+        return 0.0 if expected_below(0) >= 0.5 else -math.inf
+    margin = values[min(10, len(values) - 1)] - values[0]
+    nearby = np.std((y - centres)[centres <= np.quantile(centres, 0.2)])
+    if _is_whole(y) or margin > 0.3 * nearby or expected_below(values[0] - margin) < _CLIFF:
+        return -math.inf
+    return max(values[0] - 2 * margin, -(10 ** np.ceil(np.log10(-values[0]))))  # as for percentages
 
 
 def _is_whole(y: Array) -> bool:

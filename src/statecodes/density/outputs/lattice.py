@@ -54,10 +54,11 @@ class Lattice:
         return result
 
     def quantile(self, levels: Array) -> Array:
-        """Return rows × levels."""
-        result, order = np.empty((len(self._arrays[0]), len(levels))), np.argsort(levels)
-        _fill_quantiles(*self._arrays, np.asarray(levels, float)[order], result)
-        return result[:, np.argsort(order)]
+        """Return rows × levels. The levels may be each row's own."""
+        levels = np.broadcast_to(levels, (len(self._arrays[0]), levels.shape[-1]))
+        result = np.empty(levels.shape)
+        _fill_quantiles(*self._arrays, levels.astype(float), levels.argsort(), result)
+        return result
 
 
 def is_worthwhile(parts: Sequence["Part"], output: int) -> bool:
@@ -133,6 +134,7 @@ def _fill_quantiles(
     shifts: Array,
     scales: Array,
     levels: Array,
+    order: np.ndarray,
     result: Array,
 ) -> None:
     """Solve F = level by Newton's method from the last level, and bisect where that strays."""
@@ -144,8 +146,8 @@ def _fill_quantiles(
             ceiling = max(ceiling, shift[part] + scale[part] * nodes[starts[part + 1] - 1])
         value = (floor + ceiling) / 2
         total, slope = _evaluate(table, nodes, starts, shift, scale, value)
-        for k in range(len(levels)):
-            level, low, high, last = levels[k], floor, ceiling, np.inf
+        for k in order[row]:
+            level, low, high, last = levels[row, k], floor, ceiling, np.inf
             for _ in range(200):
                 if abs(total - level) <= 1e-9 * min(level, 1 - level):
                     break

@@ -7,6 +7,7 @@ import numpy as np
 
 from statecodes.density.kernels import Array
 from statecodes.density.mixture import Mixture, slice_edges
+from statecodes.density.outputs.copula import Coupled
 from statecodes.density.outputs.support import Support
 
 
@@ -17,13 +18,13 @@ class Warped:
     The outputs are `offset` + `scale` × the values of their `supports`.
     """
 
-    latent: Mixture
+    latent: Mixture | Coupled
     supports: Sequence[Support]
     offset: Array
     scale: Array
 
     @classmethod
-    def of(cls, latent: Mixture, supports: Sequence[Support]) -> "Warped":
+    def of(cls, latent: Mixture | Coupled, supports: Sequence[Support]) -> "Warped":
         return cls(latent, supports, np.zeros((1, len(supports))), np.ones(len(supports)))
 
     def log_pdf(self, Y: Array) -> Array:
@@ -39,7 +40,7 @@ class Warped:
 
     def pdf_grid(self, values: Array) -> Array:
         """Return each row's density of a single output at each of `values`."""
-        shape = self.latent.parts[0].shift.shape
+        shape = self.latent.marginal(0).parts[0].shift.shape
         return np.exp(np.column_stack([self.log_pdf(np.full(shape, value)) for value in values]))
 
     def cdf(self, Y: Array) -> Array:
@@ -57,19 +58,14 @@ class Warped:
         return self._values(self.latent.sample(n_samples, rng))
 
     def mean(self) -> Array:
-        slices = map(self._slices, range(len(self.supports)))
-        means = [np.vecdot(masses, values) for masses, values, _ in slices]
-        return self.offset + self.scale * np.column_stack(means)
+        return self.offset + self.scale * self._moments()[0]
 
     def covariance(self) -> Array:
         """The variances are integrals. The correlations come from a fixed set of draws."""
-        variances = []
-        for masses, values, _ in map(self._slices, range(len(self.supports))):
-            variances.append(np.vecdot(masses, (values - np.vecdot(masses, values)[:, None]) ** 2))
-        spreads = np.sqrt(np.column_stack(variances)) * self.scale
+        spreads = np.sqrt(self._moments()[1]) * self.scale
         if len(self.supports) == 1:
             return spreads[:, :, None] ** 2
-        draws = self._values(self.latent.even_draws(2048))
+        draws = self._values(self.latent.even_draws(512))
         draws -= draws.mean(axis=1, keepdims=True)
         draws /= np.linalg.norm(draws, axis=1, keepdims=True) + 1e-300
         correlations = draws.mT @ draws
@@ -98,6 +94,19 @@ class Warped:
     def stretched(self, factors: Array) -> "Warped":
         return self.rescaled((1 - factors) * self.mean(), factors)
 
+    def _moments(self) -> Array:
+        """Return the means and the variances of the supports' values, as 2 × rows × outputs."""
+        moments = []
+        for output, support in enumerate(self.supports):
+            if support.is_plain:
+                own = self.latent.marginal(output)
+                moments.append([own.mean()[:, 0], own.covariance()[:, 0, 0]])
+            else:
+                masses, values, _ = self._slices(output)
+                mean = np.vecdot(masses, values)
+                moments.append([mean, np.vecdot(masses, (values - mean[:, None]) ** 2)])
+        return np.transpose(moments, (1, 2, 0))
+
     def _own(self, Y: Array) -> Array:
         return (Y - self.offset) / self.scale
 
@@ -113,7 +122,7 @@ class Warped:
         """
         from statecodes.density.outputs.lattice import Lattice
 
-        support, lattice = self.supports[output], Lattice(self.latent.parts, output)
+        support, lattice = self.supports[output], Lattice(self.latent.marginal(output).parts, 0)
         edges = slice_edges(lattice)
         if support.whole:
             tops = support.values(edges)

@@ -1,5 +1,9 @@
+from .folds import Folds as Folds
 from .folds import deal as deal
-from .folds import row_units as row_units
+from .folds import row_codes as row_codes
+from .rows import copies as copies
+from .rows import distinct_rows as distinct_rows
+from .rows import wild_values as wild_values
 from .scaling import Scaling as Scaling
 from .scaling import is_constant as is_constant
 from .training import CENTRES as CENTRES

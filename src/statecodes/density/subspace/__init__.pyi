@@ -1,10 +1,12 @@
-from .directions import held_out_crps as held_out_crps
+from .directions import held_out_errors as held_out_errors
 from .directions import order_directions as order_directions
 from .directions import ranks as ranks
 from .directions import with_positive_lead as with_positive_lead
 from .lbfgs import ValueAndGradient as ValueAndGradient
 from .lbfgs import minimise as minimise
-from .search import Level as Level
+from .reduction import RANK_GRID as RANK_GRID
+from .reduction import Reduction as Reduction
+from .reduction import reduce as reduce
 from .search import Search as Search
 from .search import dimension_ladder as dimension_ladder
 from .search import has_stalled as has_stalled

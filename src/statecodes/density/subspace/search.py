@@ -1,6 +1,6 @@
 """The search for a subspace of each dimension, repeated in every fold so that nothing leaks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -54,8 +54,13 @@ class Search:
     rng: np.random.Generator
     _best_axes: dict[Objective, list[int]] = field(default_factory=dict, init=False, repr=False)
 
-    def climb(self, folds: Sequence[Fold], dimensions: Sequence[int]) -> Iterator[Level]:
-        """Yield a level for each of the increasing `dimensions`, each started from the last."""
+    def climb(
+        self, folds: Sequence[Fold], dimensions: Sequence[int], given: Callable[[], list] = list
+    ) -> Iterator[Level]:
+        """Yield a level for each of the increasing `dimensions`, each started from the last.
+
+        `given` may return one more start for each fold, of the dimension that comes next.
+        """
         n_inputs = folds[0].X.shape[1]
         below = [np.zeros((0, n_inputs))] * len(folds)
         tuning = None
@@ -64,22 +69,27 @@ class Search:
                 yield self._tuned(folds, [np.eye(n_inputs)] * len(folds), tuning)
                 return
             if tuning is None:
-                linear = [fold.sample.linear_directions[:dimension] for fold in folds]
+                linear = given() or [fold.sample.linear_directions[:dimension] for fold in folds]
                 tuning = self._tuned(folds, linear, None).choice.tuning
-            level = self._level(
-                folds, below, dimension, self._for_starting(tuning, folds[0].sample)
-            )
+            tuning = self._for_starting(tuning, folds[0].sample)
+            level = self._level(folds, below, dimension, tuning, given())
             yield level
             below, tuning = level.subspaces, level.choice.tuning
 
     def _level(
-        self, folds: Sequence[Fold], below: Sequence[Array], dimension: int, tuning: Tuning
+        self,
+        folds: Sequence[Fold],
+        below: Sequence[Array],
+        dimension: int,
+        tuning: Tuning,
+        given: list,
     ) -> Level:
         """Optimise and tune; if that changes the tuning, do both once more."""
         subspaces = []
-        for fold, W in zip(folds, below, strict=True):
+        for k, (fold, W) in enumerate(zip(folds, below, strict=True)):
             objective = Objective(fold.sample, self.criterion, tuning)
-            subspaces.append(self.best_of(objective, self._starts(objective, W, dimension)).W)
+            starts = self._starts(objective, W, dimension) + given[k : k + 1]
+            subspaces.append(self.best_of(objective, starts).W)
         level = self._tuned(folds, subspaces, tuning)
         if level.choice.tuning == tuning:
             return level

@@ -4,7 +4,7 @@ It returns a function from inputs to Gaussian mixtures, in row order, so one for
 """
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from types import ModuleType
 
@@ -16,14 +16,15 @@ from sklearn.ensemble import RandomForestRegressor
 from statecodes.density.average import FittedDensity, Member
 from statecodes.density.grassmann import orthonormal
 from statecodes.density.kernels import Array, squared_distances
-from statecodes.density.learners import NormalScores, fit_networks
 from statecodes.density.lscde import KernelDensity, fit_lscde, tune
 from statecodes.density.mixture import Mixture, Part, kernel_part, log_sum_exp
-from statecodes.density.preparation import CENTRES, TrainingSet, is_constant
+from statecodes.density.outputs import Warped
+from statecodes.density.preparation import CENTRES, TrainingSet, deal, is_constant
 from statecodes.density.settings import WIDTH_FLOOR, Protocol
 from statecodes.errors import InputError
+from statecodes.papers.comparison.networks import fit_networks
 
-Predictor = Callable[[Array], list[Mixture]]
+Predictor = Callable[[Array], Sequence[Mixture | Warped]]
 
 _N_SLICES = 10
 
@@ -68,10 +69,12 @@ def leaf_weights(forest: RandomForestRegressor, X: Array, queries: Array | None 
 def fit_sir(X: Array, Y: Array, seed: int) -> Predictor:
     """Sliced inverse regression, then LSCDE. The directions are refitted in each fold."""
     floor = np.full(Y.shape[1], WIDTH_FLOOR)
-    training = TrainingSet(X, Y, floor, 5, np.random.default_rng(seed))
-    by_fold = [sir_directions(fold.sample.X, fold.sample.Y, seed) for fold in training.folds]
+    dealt = deal(len(X), 5, rng := np.random.default_rng(seed))
+    training = TrainingSet(X[dealt.order], Y[dealt.order], dealt, rng, floor)
+    folds = training.first_folds()
+    by_fold = [sir_directions(fold.sample.X, fold.sample.Y, seed) for fold in folds]
     choices = {
-        d: tune(training.folds, [orthonormal(rows[:d]) for rows in by_fold], training.grid)
+        d: tune(folds, [orthonormal(rows[:d]) for rows in by_fold], training.grid)
         for d in range(1, min(X.shape[1], _N_SLICES - 1) + 1)
     }
     best = min(choices, key=lambda d: choices[d].loss)
@@ -131,21 +134,17 @@ def loo_log_loss(X: Array, Y: Array, widths: Array) -> float:
     return -float(np.sum(log_peak + log_sum_exp(both) - log_sum_exp(inputs)))
 
 
-def fit_density_networks(
-    X: Array, Y: Array, seed: int, folds: np.ndarray | None = None
-) -> Predictor:
-    """Five small mixture density networks: those that the defaults can draw on, but alone."""
-    folds = np.arange(len(X)) % 5 if folds is None else folds
-    networks = fit_networks(X, Y, folds, NormalScores.learn(X), np.random.default_rng(seed))
+def fit_density_networks(X: Array, Y: Array, seed: int) -> Predictor:
+    networks = fit_networks(X, Y, np.random.default_rng(seed))
     return lambda queries: [Mixture(networks.parts(queries))]
 
 
-def fit_ngboost(X: Array, Y: Array, seed: int, folds: np.ndarray | None = None) -> Predictor:
+def fit_ngboost(X: Array, Y: Array, seed: int) -> Predictor:
     """NGBoost with a normal distribution, stopped early on a fifth of the rows."""
     ngboost, families = optional("ngboost"), optional("ngboost.distns")
     single = Y.shape[1] == 1
     y = Y[:, 0] if single else Y
-    held = np.arange(len(X)) < len(X) // 5 if folds is None else folds == 0
+    held = np.arange(len(X)) < len(X) // 5
     family = families.Normal if single else families.MultivariateNormal(Y.shape[1])
     tree = optional("ngboost.learners").default_tree_learner
     base = type(tree)(**{**tree.get_params(), "random_state": seed})

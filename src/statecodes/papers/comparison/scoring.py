@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from statecodes.checks import check_choice
 from statecodes.density.base import DensityWarning
 from statecodes.density.kernels import Array
 from statecodes.density.mixture import Mixture
+from statecodes.density.outputs import Warped
 from statecodes.density.protocol import SplitFitter, draw_split
 from statecodes.density.reduced import ReducedDensity
 from statecodes.density.settings import FOR_USERS, WIDTH_FLOOR, Protocol
@@ -27,7 +28,7 @@ def _fit_defaults(X: Array, Y: Array, seed: int, **options: Any) -> Predictor:
     """The support is real, as the peers' is: a probability and a density cannot be compared."""
     with warnings.catch_warnings(action="ignore", category=DensityWarning):
         model = ReducedDensity(support="real", random_state=seed, **options).fit(X, Y)
-    return lambda queries: [model.model_.latent(queries)]
+    return lambda queries: [model.density(queries)]
 
 
 def _fit_published(X: Array, Y: Array, seed: int) -> Predictor:
@@ -65,7 +66,7 @@ def score_method(X: Array, Y: Array, n_train: int, seed: int, method: str) -> di
     return {**scores(predict(split.X_test), split.Y_test), "seconds": seconds}
 
 
-def scores(mixtures: list[Mixture], Y: Array) -> dict[str, float]:
+def scores(mixtures: Sequence[Mixture | Warped], Y: Array) -> dict[str, float]:
     """Score equal blocks of rows. Coverage is of each output's central interval."""
     pairs = list(zip(mixtures, np.split(Y, len(mixtures)), strict=True))
     levels = np.concatenate([mixture.cdf(rows) for mixture, rows in pairs])

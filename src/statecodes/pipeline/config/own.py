@@ -52,6 +52,7 @@ class OwnTable(_OwnFile, TableKeys):
     categorical: OneOrMore = Field(default_factory=list)
     group: str | None = None
     time: str | None = None
+    weight: str | None = None
     support: OneOrMore = Field(default_factory=list)
 
     def _check(self) -> None:
@@ -61,7 +62,8 @@ class OwnTable(_OwnFile, TableKeys):
         expected = [*self.targets, *self.inputs]
         table = read_table(locate(self.file), expected=expected, **self.reading())
         columns = self.targets, self.inputs, self.ignore, self.categorical
-        target_kinds(table, training_data(table, *columns, self.group, self.time), self.support)
+        data = training_data(table, *columns, self.group, self.time, self.weight)
+        target_kinds(table, data, self.support)
 
 
 class OwnLog(_OwnFile, LogKeys):

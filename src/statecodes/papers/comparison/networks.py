@@ -1,13 +1,11 @@
 """Small mixture density networks (Bishop, 1994), one for each fold, trained side by side."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from statecodes.density.kernels import Array
-from statecodes.density.learners.ridge import NormalScores
-from statecodes.density.mixture import Part
+from statecodes.density.learners import Networks, NormalScores
 
 N_COMPONENTS = 3
 _HIDDEN = 32
@@ -20,52 +18,9 @@ _MAX_STEPS = 1000
 _NARROWEST = 0.02  # in standard deviations of the output
 
 
-@dataclass(frozen=True)
-class Networks:
-    """Two hidden layers. The first axis of each of `layers` is the network.
-
-    Called on rows, it returns the mean of the networks' means.
-    """
-
-    normal_scores: NormalScores
-    layers: Sequence[Array]
-    offset: Array
-    scale: Array
-
-    def parts(self, X: Array) -> list[Part]:
-        log_weights, means, widths = self._components(X)
-        origin, unit = np.zeros((1, len(self.scale))), np.eye(len(self.scale))
-        return [
-            Part(log_weights[net, k, :, None], origin, unit, means[net, k].T, widths[net, k].T)
-            for net, k in np.ndindex(log_weights.shape[:2])
-        ]
-
-    def __call__(self, X: Array) -> Array:
-        log_weights, means, _ = self._components(X)
-        return np.einsum("nkr,nkor->ro", np.exp(log_weights), means)
-
-    def only(self, net: int) -> "Networks":
-        return replace(self, layers=[layer[net : net + 1] for layer in self.layers])
-
-    def _components(self, X: Array) -> tuple[Array, Array, Array]:
-        inputs = self.normal_scores(X[:, : len(self.normal_scores.knots)]).T
-        log_weights, means, widths = _heads(_forward(self.layers, inputs)[-1])
-        scale = self.scale[:, None]
-        return (
-            log_weights - np.log(len(means)),
-            self.offset[:, None] + scale * means,
-            scale * widths,
-        )
-
-
-def fit_networks(
-    X: Array,
-    Y: Array,
-    fold_of_row: np.ndarray,
-    normal_scores: NormalScores,
-    rng: np.random.Generator,
-) -> Networks:
+def fit_networks(X: Array, Y: Array, rng: np.random.Generator) -> Networks:
     """Train by AdamW. All stop at the step where the held-out rows are most likely on average."""
+    fold_of_row, normal_scores = np.arange(len(X)) % 5, NormalScores.learn(X)
     offset, scale = Y.mean(axis=0), Y.std(axis=0)
     inputs, outputs = normal_scores(X).astype("f4"), ((Y - offset) / scale).astype("f4")
     folds = range(fold_of_row.max() + 1)

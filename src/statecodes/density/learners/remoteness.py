@@ -78,7 +78,7 @@ class Remoteness:
         # Trees stay level where the process goes on, and either may be right.
         doubt = np.maximum(excess / (excess + self.usual + self.error), beyond)
         added = self.factor * excess + doubt**2 * (trend.clip(-1e30, 1e30) - mean) ** 2
-        return added + beyond * self.error / 2, (beyond > 0) | (added > self.error)
+        return added + beyond * self.error, (beyond > 0) | (added > self.error)
 
     def _process(self, X: Array) -> tuple[Array, Array]:
         white, level = self._whiten @ self.prior(self.cells, X), self.means.mean()

@@ -122,4 +122,5 @@ def test_seeds_differ_wherever_the_names_do():
 
 @pytest.mark.parametrize("name", statecodes.__all__)
 def test_every_public_name_loads(name):
-    assert getattr(statecodes, name).__name__ == name
+    found = getattr(statecodes, name)
+    assert isinstance(found, str) if name == "__version__" else found.__name__ == name

@@ -126,8 +126,9 @@ def test_a_model_of_version_1_predicts_and_is_saved_again(tmp_path):
     assert model.predict(rows).ravel() == pytest.approx(means.to_numpy().ravel())
 
 
-def test_the_diagnostics_and_summary_of_a_fit_are_drawn(tmp_path):
-    folder = shutil.copytree(SECOND / "fit_folder", tmp_path / "fit")
+@pytest.mark.parametrize("version", [FOLDER, SECOND])
+def test_the_diagnostics_of_a_fit_are_drawn(tmp_path, version):
+    folder = shutil.copytree(version / "fit_folder", tmp_path / "fit")
     draw_fit(folder)
     assert {path.name for path in folder.glob("*.png")} == {"density.png", "calibration.png"}
 

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """A fault in what the user supplied. The message names the file, the place and the cause."""
 
 
+class LimitError(InputError):
+    """The input is sound, but larger than a stated limit."""
+
+
 def suggestion(name: object, known: Iterable[object]) -> str:
     """Return " Did you mean 'x'?" for the known name nearest to `name`, or "" if none is near."""
     by_folded = {str(option).casefold(): str(option) for option in known}

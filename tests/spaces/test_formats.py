@@ -130,6 +130,7 @@ def test_a_random_map_is_read_back_from_text_and_pictures(tmp_path_factory, seed
         ("step,state\n0,a\n1,b\n0,c\n1,a", {("a", "b"), ("c", "a")}),
         ("time,room\n9:59,b\n10:01,c\n9:30,a", chain("a", "b", "c")),
         ("date,room\n13/2/2024,c\n1/2/2024,b\n2/1/2024,a", chain("a", "b", "c")),
+        ('```\n// runs\n{"state": "a"}\n{"state": "b"}\n```', {("a", "b")}),
         ("run,state\n1,a\n1.0,b", {("a", "b")}),
         ("state,next_state\na,b\nEnd of log", {("a", "b")}),
         (

@@ -2,9 +2,11 @@
 
 import itertools
 import json
+from io import StringIO
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -156,6 +158,64 @@ def test_every_attribute_is_used_or_named(cli, tmp_path):
     output = cli("solve", tmp_path / "a.graphml", "--goal", "c", "--out", tmp_path)[1]
     assert "Left out the edge attributes 'action', 'length', 'oneway'." in output
     assert "floor" in output.splitlines()[0]
+
+
+def street_file(format, streets, directed):
+    """Write the edges' ends in the order given, which an undirected graph of networkx forgets."""
+    graph = nx.MultiDiGraph()
+    graph.add_nodes_from("abcd")
+    graph.add_edges_from(streets)
+    if format == "json":
+        return json.dumps(nx.node_link_data(graph, edges="links") | {"directed": directed})
+    text = "\n".join(getattr(nx, f"generate_{format}")(graph))
+    if directed:
+        return text
+    return text.replace('="directed"', '="undirected"').replace("directed 1", "directed 0")
+
+
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize("format", ["graphml", "gexf", "gml", "json", "networkx", "csv"])
+@pytest.mark.parametrize(
+    ("key", "values", "costs"),
+    [
+        ("oneway", ("yes", "no", "-1"), (1, 2, 3)),
+        ("reverse_cost", (-1, 2, 3), (1, 2, -1)),
+    ],
+)
+def test_every_source_heeds_an_edges_stated_ways(read, format, directed, key, values, costs):
+    rows = list(zip("bcd", "abc", values, costs, strict=True))
+    streets = [(i, j, {key: value, "cost": cost}) for i, j, value, cost in rows]
+
+    def space(**options):
+        if format == "networkx":
+            return load_space(nx.DiGraph(streets), **options)
+        if format == "csv":
+            lines = [f"source,target,{key},cost", *(",".join(map(str, row)) for row in rows)]
+            return read("\n".join(lines), **options)
+        return read(street_file(format, streets, directed), **options)
+
+    assert numbers(space()) == {"ba": 1, "cb": 2, "bc": 2, "cd": 3}
+    assert numbers(space(unweighted=True)) == {"ba": 1, "cb": 1, "bc": 1, "cd": 1}
+    assert numbers(space(directed=False)).keys() == {"ab", "ba", "bc", "cb", "cd", "dc"}
+
+
+def test_a_street_that_is_listed_both_ways_keeps_each_ways_cost():
+    graph = nx.MultiDiGraph()
+    graph.add_edge("a", "b", oneway=False, cost=1)
+    graph.add_edge("b", "a", oneway=False, cost=5)
+    graph.add_edge("b", "c", oneway="reversible", cost=2)
+    assert numbers(space := load_space(graph)) == {"ab": 1, "ba": 5, "bc": 2}
+    assert "odd_oneway" in [note.kind for note in space.notes]
+    assert "attribute 'oneway'" in load_space(nx.Graph(graph)).notes[-1]
+
+
+def test_another_cost_is_not_mixed_with_the_reverse_cost(read):
+    text = "source,target,km,cost,reverse_cost\na,b,7,-1,60\nb,c,8,50,70"
+    graph = nx.from_pandas_edgelist(
+        pd.read_csv(StringIO(text)), create_using=nx.DiGraph, edge_attr=True
+    )
+    for space in (read(text, cost="km"), load_space(graph, cost="km")):
+        assert numbers(space) == {"ba": 7, "bc": 8, "cb": 8}
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,8 @@ FORMS = {
     "xz": lzma.compress(CSV),
     "zip": zipped("a.csv", "__MACOSX/._a.csv"),
     "ARFF": ARFF + "@data\n" + BODY.replace(" ", ","),
+    "JSON Lines under a comment": "# A pier\n" + FRAME.to_json(orient="records", lines=True),
+    "JSON in a fence": f"```json\n{FRAME.to_json(orient='records')}\n```\n",
     "savetxt": "# wind air tide\n" + BODY,
     "comment over units": "# A pier\n# wind air tide\n# m/s degC m\n" + BODY,
     "marked header over units": "#wind air tide\n#m/s degC m\n" + BODY,

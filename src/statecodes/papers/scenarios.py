@@ -18,7 +18,7 @@ def build_scenario(name: str, kind: str, **arguments: Any) -> Space:
     from statecodes.spaces import generators
 
     if kind == "grid":
-        graph = generators.grid_world(arguments["map"], name=name)
+        graph = generators.grid_world(arguments["map"], name="the map")
     elif kind in ("rooms", "maze"):
         generate = generators.room_map if kind == "rooms" else generators.maze
         size = arguments.pop("rows"), arguments.pop("cols")

@@ -21,13 +21,17 @@ from statecodes.spaces.frame import Frame
 from statecodes.spaces.outcomes import Outcomes, merge_outcomes
 from statecodes.spaces.space import DOOR, Space, check_moves, check_size, state_name
 from statecodes.spaces.tries import Tries
+from statecodes.spaces.ways import ODD, open_ways, stated_ways
 
 Attributes = dict[str, Any]
 Edge = tuple[int, int, Attributes]
 
 # The graph attribute that marks a graph made here, and holds what belongs to no edge.
 _OWN = "statecodes"
-_BOOKKEEPING = {"id", "key", "networkx_key", "each_way", "outcomes"}  # of edges
+# Marks a file's undirected edge in a directed graph, which keeps the order of its ends.
+TWO_WAY = "statecodes_two_way"
+WAYS = {"oneway", "reverse_cost"}
+_BOOKKEEPING = {"id", "key", "networkx_key", "each_way", "outcomes", TWO_WAY}  # of edges
 _OF_STATES = {
     "pos",
     "x",
@@ -140,6 +144,7 @@ def graph_to_space(
 
     The edge attributes `count`, `probability`, `cost`, `length`, `distance`, `reward`, `action` and
     `terminated` are used. `weight` names another to use as counts, and `cost` another as costs.
+    So are `oneway` and `reverse_cost`, if the graph is directed and its edges are not actions.
     A note names the other attributes of the edges, and `facts["unused"]` those of the nodes.
     """
     name = name or str(graph.graph.get("name") or "the graph")
@@ -148,7 +153,9 @@ def graph_to_space(
     states, own = list(graph), graph.graph.get(_OWN)
     own = own if isinstance(own, dict) else None
     index = {state: number for number, state in enumerate(states)}
-    edges = list(_directed_edges(graph, index))
+    notes = list(own["notes"]) if own else []
+    two_way &= graph.is_directed() and not all(TWO_WAY in x for *_, x in graph.edges(data=True))
+    edges = _moves(graph, index, cost, notes)
 
     def place(row: int) -> str:
         ends = (state_name(states[end]) for end in edges[row][:2])
@@ -158,7 +165,6 @@ def graph_to_space(
     used = _attributes_to_use(edges, present, {"count": weight, "cost": cost}, name)
     if unweighted and min_count is None and "action" not in present:
         used = {role: key for role, key in used.items() if role == "reward"}
-    notes = list(own["notes"]) if own else []
     columns: dict[str, Any] = {}
     for role, key in used.items():
         columns[role] = values = np.array([_number(edge.get(key)) for *_, edge in edges])
@@ -192,7 +198,7 @@ def graph_to_space(
         [edge[0] for edge in edges],
         [edge[1] for edge in edges],
         **columns,
-        two_way=two_way and graph.is_directed(),
+        two_way=two_way,
         min_count=1 if own and min_count is None else min_count,
         unweighted=unweighted,
         place=place,
@@ -230,11 +236,52 @@ def _unused_of_nodes(graph: nx.Graph) -> dict[str, list[str]]:
     return {"unused": sorted(keys)} if keys else {}
 
 
-def _directed_edges(graph: nx.Graph, index: dict[Hashable, int]) -> Iterator[Edge]:
+def _moves(
+    graph: nx.Graph, index: dict[Hashable, int], cost: str | None, notes: list[str]
+) -> list[Edge]:
+    """Return an edge for each way that the graph's edges can be taken."""
+    edges = [(index[state], index[other], edge) for state, other, edge in graph.edges(data=True)]
+    present = set().union(*(edge for *_, edge in edges))
+    if graph.is_directed() and present & WAYS and not present & {"action", "outcomes"}:
+        return _by_stated_ways(edges, present, cost, notes)
+    return list(_directed_edges(graph, edges))
+
+
+def _by_stated_ways(
+    edges: list[Edge], present: set[Any], cost: str | None, notes: list[str]
+) -> list[Edge]:
+    """Return the moves that `oneway` and `reverse_cost` leave open, without those attributes."""
+    forward = next((key for key in ("cost", cost, *_PLAIN_NAMES["cost"]) if key in present), "")
+    used = present & (WAYS if forward else {"oneway"})
+    costs, reverse_costs = (
+        np.array([_number(edge.get(key)) if forward else np.nan for *_, edge in edges])
+        for key in (forward, "reverse_cost")
+    )
+    stated = stated_ways(edge.get("oneway") for *_, edge in edges)
+    is_two_way = np.array([TWO_WAY in edge for *_, edge in edges])
+    taken, flipped = open_ways(
+        np.array([edge[:2] for edge in edges]), is_two_way, stated, costs, reverse_costs
+    )
+    for key in sorted(used):
+        notes.append(Note("used", f"Used the edge attribute {key!r} for the ways of each edge."))
+    if count := np.sum(stated == ODD):
+        said = f"{count:,} edge(s) keep their declared direction, since their 'oneway' is not yes,"
+        notes.append(Note("odd_oneway", f"{said} no or -1."))
+    moves = []
+    for row, is_back in zip(taken.tolist(), flipped.tolist(), strict=True):
+        i, j, edge = edges[row]
+        edge = {key: value for key, value in edge.items() if key not in used}
+        if is_back and not np.isnan(reverse_costs[row]):
+            edge[forward] = reverse_costs[row]
+        moves.append((j, i, edge) if is_back else (i, j, edge))
+    return moves
+
+
+def _directed_edges(graph: nx.Graph, edges: list[Edge]) -> Iterator[Edge]:
     numbers = [node.get("number") for node in graph.nodes.values()]
-    for state, other, edge in graph.edges(data=True):
-        i, j = index[state], index[other]
-        for a, b in [(i, j)] if graph.is_directed() or i == j else [(i, j), (j, i)]:
+    for i, j, edge in edges:
+        is_two_way = i != j and (TWO_WAY in edge or not graph.is_directed())
+        for a, b in [(i, j), (j, i)] if is_two_way else [(i, j)]:
             if "each_way" not in edge:
                 yield a, b, edge
             elif numbers[a] is None or numbers[b] is None:

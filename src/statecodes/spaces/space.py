@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from statecodes.base import Arrays, Packed, Stored
-from statecodes.errors import InputError, suggestion
+from statecodes.errors import InputError, LimitError, suggestion
 from statecodes.spaces.frame import Frame
 from statecodes.spaces.outcomes import Outcomes
 from statecodes.spaces.tries import Tries
@@ -39,7 +39,7 @@ def check_size(count: int, name: str) -> None:
     if count == 0:
         raise InputError(f"{name}: has no states.")
     if count > MAX_STATES:
-        raise InputError(
+        raise LimitError(
             f"{name}: has more than {MAX_STATES:,} states, which is the limit. "
             "Use a part of it, or a coarser grid."
         )
@@ -48,7 +48,7 @@ def check_size(count: int, name: str) -> None:
 def check_moves(count: int, name: str) -> None:
     """Refuse a space with more moves than the limit. A two-way edge is two moves."""
     if count > MAX_MOVES:
-        raise InputError(
+        raise LimitError(
             f"{name}: has more than {MAX_MOVES:,} moves, which is the limit. Use a part of it."
         )
 

@@ -4,7 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -15,12 +15,12 @@ NUMPY, MATLAB, HDF5 = "NumPy arrays", "a MATLAB file", "HDF5"
 Arrays = dict[str, np.ndarray]
 
 _MOST_BYTES = 2 * 10**9
-_HDF5_MARK = b"\x89HDF\r\n"
+_NPY_MARK, _HDF5_MARK = b"\x93NUMPY", b"\x89HDF\r\n"
 _EPISODE = re.compile(r"(?:.*/)?(?:episode|demo|traj|trajectory)_?(\d+)/(.+)")
 
 
 def array_format(content: bytes) -> str | None:
-    if content.startswith(b"\x93NUMPY") or re.match(rb"(?s)PK\x03\x04.{0,300}\.npy", content):
+    if content.startswith(_NPY_MARK) or re.match(rb"(?s)PK\x03\x04.{0,300}\.npy", content):
         return NUMPY
     if re.match(rb"MATLAB \d\.\d MAT-file", content):
         return MATLAB
@@ -32,7 +32,7 @@ def read_arrays(content: bytes, name: str, notes: list[str]) -> Arrays:
     format, file = array_format(content), io.BytesIO(content)
     try:
         if format == NUMPY:
-            return _numpy_arrays(file, name, notes)
+            return _numpy_arrays(content, name, notes)
         if content.startswith(_HDF5_MARK, 512 * (format == MATLAB)):
             arrays = _hdf5_arrays(file, name)
             # MATLAB's version 7.3 is HDF5 with the axes reversed.
@@ -47,8 +47,7 @@ def read_arrays(content: bytes, name: str, notes: list[str]) -> Arrays:
     except InputError:
         raise
     except Exception as error:  # none of the libraries has one kind for a damaged file
-        cause = "it holds pickled Python objects" if "pickle" in str(error) else error
-        raise InputError(f"{name}: cannot be read as {format} ({cause}).") from None
+        raise InputError(f"{name}: cannot be read as {format} ({error}).") from None
 
 
 def flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -64,20 +63,27 @@ def _check_size(n_bytes: int, name: str) -> None:
         raise InputError(f"{name}: unpacks to more than the limit of {_MOST_BYTES // 10**9} GB.")
 
 
-def _numpy_arrays(file: io.BytesIO, name: str, notes: list[str]) -> Arrays:
-    stored = np.load(file)
+def _numpy_arrays(content: bytes, name: str, notes: list[str]) -> Arrays:
+    refusal = InputError(f"{name}: cannot be read as {NUMPY} (it holds pickled Python objects).")
+    if content.startswith(_NPY_MARK) and _is_pickled(io.BytesIO(content)):
+        raise refusal
+    stored = np.load(io.BytesIO(content))
     if isinstance(stored, np.ndarray):
         return {key: stored[key] for key in stored.dtype.names or ()} or {"": stored}
     _check_size(sum(member.file_size for member in stored.zip.infolist()), name)
-    arrays = {}
-    for key in stored:
-        try:
-            arrays[key] = stored[key]
-        except ValueError as error:
-            if "pickle" not in str(error) or len(stored) == 1:
-                raise
-            notes.append(Note("unused", f"Left out {key!r}, which holds pickled Python objects."))
-    return arrays
+    members = dict(zip(stored, stored.zip.namelist(), strict=True))
+    pickled = [key for key, member in members.items() if _is_pickled(stored.zip.open(member))]
+    if len(pickled) == len(members):
+        raise refusal
+    notes += [
+        Note("unused", f"Left out {x!r}, which holds pickled Python objects.") for x in pickled
+    ]
+    return {key: stored[key] for key in members if key not in pickled}
+
+
+def _is_pickled(npy: IO[bytes]) -> bool:
+    """The first line of a .npy file states its type, and O stands for objects."""
+    return b"'|O'" in npy.readline(10_000)
 
 
 def _hdf5_arrays(file: io.BytesIO, name: str) -> Arrays:

@@ -13,7 +13,7 @@ from statecodes.tables.arrays import array_columns, array_format, read_arrays
 from statecodes.tables.cells import Row, as_text, is_number
 from statecodes.tables.columns import Column, frame_columns, typed_column
 from statecodes.tables.delimited import find_delimiter, is_marked, split, text_lines
-from statecodes.tables.records import are_records, parse_json, record_columns
+from statecodes.tables.records import JSON_OPENING, are_records, parse_json, record_columns
 from statecodes.tables.text import ZIP_MARK, decode
 
 Line = tuple[int, list[str]]  # a row's line, and its cells as text
@@ -96,12 +96,12 @@ def read_grid(content: bytes, name: str, sheet: str | None = None) -> Grid:
     if format := array_format(content):
         columns = array_columns(read_arrays(content, name, notes), name, notes)
         grid = column_grid(name, format, *columns)
-    elif re.match(r'\s*(\{\s*"|\[\s*\{)', text := decoded(content, name, notes)):
-        if not are_records(records := parse_json(text, name)):
+    elif re.match(JSON_OPENING, text := decoded(content, name, notes)):
+        if not are_records(records := parse_json(text, name, notes)):
             raise InputError(f"{name}: is JSON, but neither a list of records nor one a line.")
         grid = column_grid(name, "JSON records", *record_columns(records))
-    elif re.match(r"(?i)\s*(<[!?a-z]|\[\s*\[)", text):
-        raise InputError(f"{name}: is HTML, XML or JSON, not a table. Save it as CSV or xlsx.")
+    elif re.match(r"(?i)\s*<[!?a-z]", text):
+        raise InputError(f"{name}: is HTML or XML, not a table. Save it as CSV or xlsx.")
     else:
         grid = text_grid(text, name)
     grid.notes += notes

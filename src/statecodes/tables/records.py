@@ -6,11 +6,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from statecodes.errors import InputError
+from statecodes.notes import Note
 from statecodes.tables.arrays import flattened
 
+_COMMENT = r"(?:#|//|```).*"  # or a Markdown fence. No line of JSON can begin so.
+JSON_OPENING = rf"\s*(?:{_COMMENT}\n\s*)*+" + r"(\{\s*[\"}]|\[\s*[\[\]{])"
 
-def parse_json(text: str, name: str) -> Any:
+
+def parse_json(text: str, name: str, notes: list[str]) -> Any:
     """Return a document's value, or a list of the values of its lines."""
+    text, count = re.subn(rf"\n[ \t]*{_COMMENT}", "\n", f"\n{text}")
+    if count:
+        notes.append(Note("json_comments", f"Skipped {count:,} line(s) of comments or fences."))
+    text = text[1:]
     lines = list(enumerate(text.split("\n"))) if re.match(r"\s*\{.*\}\s*\n\s*\{", text) else []
     values, above = [], 0
     try:

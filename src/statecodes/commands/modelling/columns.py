@@ -12,6 +12,7 @@ import pandas as pd
 from statecodes.density.average import FEW_LEVELS
 from statecodes.density.preparation import wild_values
 from statecodes.errors import InputError
+from statecodes.notes import Note
 from statecodes.tables.table import Table
 
 MIN_ROWS = 20
@@ -51,7 +52,7 @@ class TrainingData:
     groups: np.ndarray | None
     times: np.ndarray | None
     weights: np.ndarray | None
-    left_out: dict[str, str]
+    left_out: dict[str, Note]
     notes: list[str]
     warnings: list[str]
 
@@ -113,7 +114,7 @@ def training_data(
         counts = Counter(column[complete & pd.notna(column)])
         distinct = sorted(counts)
         if len(distinct) <= 1:
-            left_out[name] = "is constant"
+            left_out[name] = Note("constant", "is constant")
         elif column.dtype == object:
             levels = sorted(distinct, key=counts.__getitem__, reverse=True)
             chosen.append(Input(name, levels=levels))
@@ -202,12 +203,12 @@ def _read_weights(table: Table, name: str) -> np.ndarray:
 
 def _read_inputs(
     table: Table, candidates: list[str], named: set[str], categorical: list[str]
-) -> tuple[dict[str, np.ndarray], dict[str, str]]:
+) -> tuple[dict[str, np.ndarray], dict[str, Note]]:
     """Return the usable columns, and why the others are not. Naming a column overrules a guess."""
     values, left_out = {}, {}
     for name in candidates:
         if name == table.row_labels and name not in named:
-            left_out[name] = "labels the rows (--input overrules this)"
+            left_out[name] = Note("index", "labels the rows (--input overrules this)")
             continue
         kind = table.kind(name)
         is_declared = name in table.categories and kind != "empty"
@@ -216,7 +217,7 @@ def _read_inputs(
             why = "holds dates or times" if kind == "date" else "is empty"
             if name in named:
                 raise InputError(f"{table.source}: the input {name!r} {why}.")
-            left_out[name] = why
+            left_out[name] = Note(kind, why)
             continue
         try:
             column = column_values(table, name, kind == "text")
@@ -228,32 +229,33 @@ def _read_inputs(
             column = column_values(table, name, categorical=True)
         if name not in named and (doubt := _doubt(name, column, alone=len(candidates) == 1)):
             flag = "--categorical" if column.dtype == object else "--input"
-            left_out[name] = f"{doubt} ({flag} overrules this)"
+            left_out[name] = Note(doubt.kind, f"{doubt} ({flag} overrules this)")
         else:
             values[name] = column
     return values, left_out
 
 
-def _doubt(name: str, column: np.ndarray, alone: bool) -> str | None:
+def _doubt(name: str, column: np.ndarray, alone: bool) -> Note | None:
     """Say why a column is unlikely to be meant as an input."""
     if column.dtype == object:
         n_levels = len(set(column))
         if n_levels > max(min(MAX_LEVELS, len(column) // 2), len(column) // 5, 1):
             example = max(column[:5], key=len)[:30]
-            return f"has {n_levels} different texts, such as {example!r}, too many for categories"
+            why = f"has {n_levels} different texts, such as {example!r}, too many for categories"
+            return Note("many_texts", why)
         is_identifier = _IDENTIFIER.fullmatch(name) and n_levels > MAX_LEVELS and not alone
-        return "is named as an identifier" if is_identifier else None
+        return Note("identifier", "is named as an identifier") if is_identifier else None
     present = column[~np.isnan(column)]
     if 2 * len(present) < len(column):
-        return f"is missing in {len(column) - len(present)} of {len(column)} rows"
+        return Note("sparse", f"is missing in {len(column) - len(present)} of {len(column)} rows")
     if alone:
         return None
     if _DATE.fullmatch(name):
-        return "is named as a date"
+        return Note("date", "is named as a date")
     if _IDENTIFIER.fullmatch(name) and np.all(present == present.round()):
-        return "is named as an identifier"
+        return Note("identifier", "is named as an identifier")
     if present.min() in (0, 1) and np.all(np.diff(np.sort(present)) == 1):
-        return "only counts the rows"
+        return Note("index", "only counts the rows")
     return None
 
 
@@ -275,15 +277,15 @@ def _complete_rows(table: Table, columns: dict[str, np.ndarray]) -> tuple[np.nda
     return complete, notes
 
 
-def _signs_of_dependence(table: Table, left_out: dict[str, str]) -> list[str]:
+def _signs_of_dependence(table: Table, left_out: dict[str, Note]) -> list[str]:
     found = []
     for name, why in left_out.items():
-        if "identifier" in why and len(set(table.labels(name))) <= len(table) / 2:
+        if why.kind == "identifier" and len(set(table.labels(name))) <= len(table) / 2:
             found.append(
                 f"Many rows share their {name!r}. The scores are too good for a new one, unless "
                 f"you give --group {shlex.quote(name)}."
             )
-        elif "date" in why.split() or why.startswith("holds dates"):
+        elif why.kind == "date":
             found.append(
                 f"The rows were held out at random. "
                 f"To score the model on later rows, give --time {shlex.quote(name)}."

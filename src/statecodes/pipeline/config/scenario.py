@@ -78,9 +78,7 @@ class Scenario(SpaceKeys):
             hint = " For another form than # and ., leave out `kind`." * bool(
                 self.file and not state
             )
-            raise InputError(
-                f"{section}.{name}: {str(error).removeprefix(f'{name}: ')}{hint}"
-            ) from None
+            raise InputError(f"{section}.{name}: {error}{hint}") from None
         if is_kept():
             space.save(kept)
         return space

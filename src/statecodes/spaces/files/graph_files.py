@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
@@ -12,7 +12,7 @@ import networkx as nx
 
 from statecodes.errors import InputError
 from statecodes.notes import Note
-from statecodes.spaces.graphs import graph_to_space
+from statecodes.spaces.graphs import TWO_WAY, WAYS, graph_to_space
 from statecodes.spaces.request import Request
 from statecodes.spaces.space import MAX_STATES, Space, check_size
 
@@ -73,18 +73,22 @@ def _relabelled(graph: nx.Graph) -> nx.Graph:
     return graph
 
 
-def _put_edges(parent: ElementTree.Element, edges: list[tuple[ElementTree.Element, bool]]) -> bool:
-    """Add edges, each one-way or not, as networkx needs them. Return whether all are now one-way.
+def _put_edges(parent: ElementTree.Element, edges: list[tuple[ElementTree.Element, bool]]) -> None:
+    """Add edges, each one-way or not, under ids that tell `_mark_two_way` which they were.
 
-    It reads no mixed graph, and of parallel edges that share an id it keeps the last.
+    networkx reads no mixed graph, and of parallel edges that share an id it keeps the last.
     """
-    one_way = any(directed for _, directed in edges)
-    for edge, directed in edges:
-        ends = edge.attrib["source"], edge.attrib["target"]
-        for source, target in {ends: 0, ends[::-1]: 0} if one_way and not directed else [ends]:
-            named = {"source": source, "target": target, "id": str(len(parent))}
-            ElementTree.SubElement(parent, edge.tag, edge.attrib | named).extend(edge)
-    return one_way
+    for number, (edge, directed) in enumerate(edges):
+        if not {"source", "target"} <= edge.attrib.keys():
+            raise ValueError("an edge lacks its source or its target")
+        edge.set("id", f"{'arc' if directed else 'edge'} {number}")
+        parent.append(edge)
+
+
+def _mark_two_way(edges: Iterable[tuple[str, dict[str, Any]]]) -> None:
+    for id, edge in edges:
+        if id.startswith("edge"):
+            edge[TWO_WAY] = True
 
 
 def _graphml(text: str, request: Request) -> nx.Graph:
@@ -125,8 +129,10 @@ def _graphml(text: str, request: Request) -> nx.Graph:
         )
     kept = [node for node in nodes if node not in groups or node.get("id") in joined]
     top[:] = [*(part for part in top if not part.tag.endswith(("}node", "}edge"))), *kept]
-    top.set("edgedefault", "directed" if _put_edges(top, edges) else "undirected")
+    top.set("edgedefault", "directed")
+    _put_edges(top, edges)
     graph = nx.read_graphml(io.BytesIO(ElementTree.tostring(root)), force_multigraph=True)
+    _mark_two_way(each[2:] for each in graph.edges(keys=True, data=True))
     return _relabelled(graph) if all(re.fullmatch(r"n\d+(::n\d+)*", s) for s in graph) else graph
 
 
@@ -145,9 +151,10 @@ def _gexf(text: str, request: Request) -> nx.Graph:
         for part in top.findall(_GEXF + "edges"):
             edges += [(edge, edge.attrib.pop("type", default) == "directed") for edge in part]
             top.remove(part)
-        one_way = _put_edges(ElementTree.SubElement(top, _GEXF + "edges"), edges)
-        top.attrib = {"defaultedgetype": "directed" * one_way, "timeformat": "string"}
+        _put_edges(ElementTree.SubElement(top, _GEXF + "edges"), edges)
+        top.attrib = {"defaultedgetype": "directed", "timeformat": "string"}
     graph = nx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
+    _mark_two_way((edge["id"], edge) for *_, edge in graph.edges(data=True))
     weighted = any("weight" in edge for *_, edge in graph.edges(data=True))
     if weighted or "weight" in (request.weight, request.cost):
         graph.graph["edge_default"].setdefault("weight", 1.0)  # which Gephi does not write out
@@ -163,7 +170,11 @@ def _gml(text: str, request: Request) -> nx.Graph:
     text = re.sub(
         r'"[^"]*"|(?<![\w.])(\d+)(?=[eE][-+]?\d)', lambda at: at[0] + ".0" * bool(at[1]), text
     )
-    return _relabelled(nx.parse_gml(text, label=None))
+    graph = nx.parse_gml(text, label=None)
+    if not graph.is_directed() and any(WAYS & edge.keys() for *_, edge in graph.edges(data=True)):
+        graph = nx.parse_gml(text.replace("multigraph 1", "multigraph 1 directed 1", 1), label=None)
+        nx.set_edge_attributes(graph, True, TWO_WAY)
+    return _relabelled(graph)
 
 
 def _node_link(data: Any, request: Request) -> nx.Graph:
@@ -174,9 +185,9 @@ def _node_link(data: Any, request: Request) -> nx.Graph:
         for end in ("source", "target"):
             if named and str(link[end]) not in named:
                 raise request.fault(f"an edge names the node {link[end]!r}, which is not listed.")
-    one_way = data.get("directed", bool(request.directed))
-    links = [{**link, "key": number} for number, link in enumerate(links)]  # keys may repeat
-    data = {**data, "directed": one_way, "multigraph": True, key: links}
+    mark = {} if data.get("directed", request.directed) else {TWO_WAY: True}
+    links = [{**link, **mark, "key": n} for n, link in enumerate(links)]  # keys may repeat
+    data = {**data, "directed": True, "multigraph": True, key: links}
     graph = nx.node_link_graph(data, edges=key)
     if len(graph) != len(nodes):
         raise request.fault("its edges do not name the nodes as the list of nodes does.")

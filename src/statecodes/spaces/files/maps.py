@@ -143,7 +143,7 @@ def _d4rl(text: str, request: Request) -> Map:
     if not text.lstrip().startswith("["):
         lines = [(k, re.sub(r"\.0*(e\+00)?|[\s,;]", "", line)) for k, line in map_lines(text)]
         return parse_map(lines, _D4RL, request)
-    return maze_map(parse_json(text, request.name), request)
+    return maze_map(parse_json(text, request.name, request.notes), request)
 
 
 def maze_map(rows: object, request: Request) -> Map:

@@ -15,6 +15,7 @@ from statecodes.logs.steps import Steps, read_steps
 from statecodes.spaces.files.plain_columns import ARROWS
 from statecodes.spaces.request import Request
 from statecodes.spaces.space import Space, check_size
+from statecodes.spaces.ways import BOTH, ODD, UNSTATED, open_ways, stated_ways
 from statecodes.tables.cells import PLAIN_NUMBER, is_missing
 from statecodes.tables.delimited import is_marked
 from statecodes.tables.table import Table
@@ -23,6 +24,7 @@ _REPEATS = 1.2  # rows for each distinct move, from which an edge list is taken 
 _FRACTION = re.compile(r"\d[.]\d*[1-9]|\de-\d|^-?\d+,\d{4,}$")
 _CELL = re.compile(r"[(\[]?(-?\d{1,9}), ?(-?\d{1,9})[)\]]?")
 _AMOUNTS = ("count", "probability", "cost", "reverse_cost", "reward")
+_DIRECTIONS = {"type", "oneway", "reverse_cost"}
 
 
 def moves_space(table: Table, format: str, roles: Roles, request: Request) -> Space:
@@ -60,12 +62,12 @@ def moves_space(table: Table, format: str, roles: Roles, request: Request) -> Sp
             rows["episode"] = steps.episodes if is_log else None
             if format == "edges" and not request.unweighted:
                 table.note("used", "Used the number of rows that list a move as its count.")
-    taken, flipped = _directions(table, roles, steps, origin, target, len(states))
+    taken, flipped = _directions(table, roles, steps.rows, np.column_stack([origin, target]))
     rows = {role: values[taken] for role, values in rows.items() if values is not None}
-    if "reverse_cost" in roles:
+    if "reverse_cost" in roles and _forward_cost(table, roles) == roles["cost"][0]:
         back = table.numbers(roles["reverse_cost"][0])[steps.rows[taken]]
-        rows["cost"] = np.where(flipped, back, rows["cost"])
-    is_directed = bool(roles.keys() & {"probability", "oneway", "type", "reverse_cost"})
+        rows["cost"] = np.where(flipped & ~np.isnan(back), back, rows["cost"])
+    is_directed = bool(roles.keys() & {"probability", *_DIRECTIONS})
     unused = [name for name in free_columns(table, roles) if name != table.row_labels]
     if unused and not table.has_header:
         request.note_bare_weight("what follows the states in each row", "3")
@@ -121,13 +123,11 @@ def _other_roles(
         table.note("continuous_actions", said)
     for role in list(roles):
         is_empty = role in _AMOUNTS and table.kind(roles[role][0]) != "number"
-        is_number = role in ("action", "cost", "reverse_cost", "reward")
-        if (
-            useless.get(role)
-            or (is_empty and not given.get(role))
-            or (is_number and request.unweighted)
-        ):
+        if useless.get(role) or (is_empty and not given.get(role)):
             del roles[role]
+    if request.unweighted:  # beside a reverse cost, the costs say which ways are closed
+        unwanted = {"action", "reward"} if "reverse_cost" in roles else {"action", "reward", "cost"}
+        return {role: names for role, names in roles.items() if role not in unwanted}
     return roles
 
 
@@ -227,29 +227,34 @@ def _actions(table: Table, roles: Roles, steps: Steps) -> tuple[np.ndarray | Non
 
 
 def _directions(
-    table: Table, roles: Roles, steps: Steps, origin: np.ndarray, target: np.ndarray, size: int
+    table: Table, roles: Roles, rows: np.ndarray, ends: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the step behind each move, and whether the move is its way back.
 
     A row may say which ways its edge can be taken: as Gephi, OpenStreetMap or pgRouting does.
     """
-    forth, back = np.ones(len(steps), dtype=bool), np.zeros(len(steps), dtype=bool)
-    if "reverse_cost" in roles and steps.costs is not None:
-        forth, back = ~(steps.costs < 0), table.numbers(roles["reverse_cost"][0])[steps.rows] >= 0
-    for name in (*roles.get("type", ()), *roles.get("oneway", ())):
+    is_two_way, stated = np.zeros(len(rows), dtype=bool), np.full(len(rows), UNSTATED)
+    if not roles.keys() & _DIRECTIONS:
+        return np.arange(len(rows)), is_two_way
+    for name in roles.get("type", ()):
         texts, codes = table.coded(name)
-        words = np.array([ARROWS.get(text, text.lower()) for text in texts])[codes[steps.rows]]
-        against = np.isin(words, ("-1", "-1.0", "reverse"))
-        both = np.isin(words, ("undirected", "false", "f", "no", "n", "0", "0.0", "b", "both"))
-        both |= table.absent(name)[steps.rows] & (name not in roles.get("type", ()))
-        only = np.isin(words, ("true", "t", "yes", "y", "1", "1.0"))
-        if "oneway" in roles and (odd := ~(against | both | only)).any():
-            row = steps.rows[odd.argmax()]
+        kinds = [ARROWS.get(text, text.lower()) for text in texts]
+        is_two_way = np.isin(kinds, ("undirected", "mutual", "both"))[codes[rows]]
+    for name in roles.get("oneway", ()):
+        texts, codes = table.coded(name)
+        if ODD in (stated := stated_ways(texts)[codes[rows]]):
+            row = rows[np.argmax(stated == ODD)]
             raise table.fault(row, name, f"{texts[codes[row]]!r} is not yes, no or -1.")
-        forth, back = forth & ~against, (both | against) & (back | ("reverse_cost" not in roles))
-        back &= ~forth | ~np.isin(target * size + origin, (origin * size + target)[forth & both])
-    taken = np.append(np.flatnonzero(forth), np.flatnonzero(back))
-    return taken, np.arange(len(taken)) >= forth.sum()
+        stated[(stated == UNSTATED) & ("type" not in roles)] = BOTH
+    cost = reverse_cost = np.full(len(rows), np.nan)
+    for name in roles.get("reverse_cost", ()):
+        cost, reverse_cost = (table.numbers(x)[rows] for x in (_forward_cost(table, roles), name))
+    return open_ways(ends, is_two_way, stated, cost, reverse_cost)
+
+
+def _forward_cost(table: Table, roles: Roles) -> str:
+    """Return the column that a reverse cost mirrors, though --cost may have chosen another."""
+    return (table.matches("cost") or roles["cost"])[0]
 
 
 def _positions(states: list[Any], first: str) -> np.ndarray | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import yaml
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from statecodes.notes import Note
 from statecodes.spaces.frame import Frame
@@ -96,6 +96,6 @@ def _pixels(content: bytes, name: str, request: Request) -> tuple[np.ndarray, np
             return np.asarray(upright, np.float32) / 257, np.array(255)
         pixels = np.asarray(upright.convert("RGBA"))
     except faults as error:
-        cause = "its format is not known" if "identify" in str(error) else error
+        cause = "its format is not known" if isinstance(error, UnidentifiedImageError) else error
         raise request.fault(f"the picture {Path(name).name} cannot be read ({cause}).") from None
     return pixels[..., :3].mean(axis=2, dtype=np.float32), pixels[..., 3]

@@ -10,13 +10,14 @@ from statecodes.spaces.files.unread import refuse_unread
 from statecodes.spaces.request import Request
 from statecodes.tables.delimited import COMMENT_MARKS, is_marked
 from statecodes.tables.grid import as_lines, text_grid
+from statecodes.tables.records import JSON_OPENING
 
 _HEAD = 2_000_000  # characters
 _COMMENTS = r"(?:[#%].*\n\s*)*"
 _SIGNATURES = {
     "gexf": r"(?s)<.{0,2000}?<gexf\b|<gexf\b",
     "graphml": r"<(\?xml|!--|!DOCTYPE|graphml)",
-    "json": r"\{\s*[\"}]|\[\s*[\[\]{]",
+    "json": JSON_OPENING,
     "movingai": r"(?i)(type +\w+|height +\d+|width +\d+)\s+(height|width) ",
     "minigrid": r"WGWG",
     "matrix_market": r"(?i)%%?MatrixMarket",

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from statecodes.errors import InputError
 from statecodes.spaces.files.environments import environment_space
+from statecodes.errors import InputError, LimitError
 from statecodes.spaces.files.line_formats import LINE_READERS
 from statecodes.spaces.files.maps import MAP_READERS, maze_map
 from statecodes.spaces.files.p_tables import table_space
@@ -61,7 +61,7 @@ def file_space(path: Path, request: Request) -> tuple[Space, Any]:
 def _text_space(text: str, path: Path, request: Request) -> tuple[Space, Any]:
     format = signature(text, request)
     if format == "json":
-        return object_space(parse_json(text, request.name), request, from_json=True)
+        return object_space(parse_json(text, request.name, request.notes), request, from_json=True)
     if format == "matrix_market":
         from statecodes.spaces.files.matrices import matrix_market
 
@@ -82,7 +82,7 @@ def _text_space(text: str, path: Path, request: Request) -> tuple[Space, Any]:
         if format in LINE_READERS:
             return LINE_READERS[format](text, request), None
     except InputError as error:
-        if guessed and "which is the limit" not in str(error):
+        if guessed and not isinstance(error, LimitError):
             raise InputError(f"{error} (Read as {format}; --format names another.)") from None
         raise
     return tabular_space(text_grid(text, request.name), request), None

@@ -86,6 +86,14 @@ def test_a_policy_and_its_summary_of_version_2_keep_their_estimate():
     assert policy.estimate["logger"] == summary["estimate"]["logger"] == pytest.approx(-5 / 6)
 
 
+def test_a_space_of_version_3_keeps_the_steps_of_its_log():
+    space = Space.load(FOLDER.with_name("stored_version_3") / "space_with_steps.npz")
+    runs = ["".join(space.states[state] for state in run) for run in space.steps.trajectories()]
+    assert (runs, space.steps.rewards.tolist()) == (["abc", "bac"], [0, 5, -1, 2])
+    assert [space.actions[action] for action in space.steps.actions] == ["on", "on", "back", "skip"]
+    assert (space.steps.terminated.tolist(), space.tries.count.sum()) == ([0, 1, 0, 1], 4)
+
+
 def test_options_open_whole():
     option = OptionSet.load(FOLDER / "options.json")[0]
     assert (option.source, option.target, option.ending) == ("west", "east", {(0, 2)})

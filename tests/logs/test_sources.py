@@ -120,6 +120,34 @@ def test_bare_sequences_give_their_trajectories(source, tmp_path):
     assert [each.tolist() for each in space.steps.trajectories()] == [[0, 1, 1, 2], [3, 0]]
 
 
+def walked():
+    rows = []
+    for episode in range(12):
+        path = np.random.default_rng(episode).integers(5, size=9)
+        rows += [(episode, f"s{state}", "go", float(state)) for state in path]
+    return pd.DataFrame(rows, columns=["episode", "state", "action", "reward"])
+
+
+def visits(space):
+    return [[space.states[state] for state in run] for run in space.steps.trajectories()]
+
+
+@pytest.mark.filterwarnings("ignore:the data frame", "ignore:space.npz")
+def test_a_saved_space_and_a_graph_keep_the_steps_of_their_log(tmp_path):
+    log = walked()
+    space, graph = load_space(log), read_space(log)
+    space.save(tmp_path / "space.npz")
+    backwards = type(graph)(**graph.graph)
+    backwards.add_nodes_from(reversed(list(graph.nodes(data=True))))
+    backwards.add_edges_from(graph.edges(data=True))
+    for source in (tmp_path / "space.npz", graph, read_space(graph), backwards):
+        again = load_space(source)
+        assert visits(again) == log.groupby("episode").state.apply(list).tolist()
+        np.testing.assert_array_equal(again.steps.rewards, space.steps.rewards)
+    graph.remove_edge(*next(iter(graph.edges)))
+    assert load_space(graph).steps is None
+
+
 def test_minus_one_is_a_state_when_the_user_says_so():
     assert load_space([0, -1, 1, 2, 3], missing=["NA"]).states == [-1, 0, 1, 2, 3]
 

@@ -40,12 +40,13 @@ class Steps:
     def __len__(self) -> int:
         return len(self.before)
 
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+
     def take(self, steps: np.ndarray) -> "Steps":
         """Return the steps of a mask or of increasing indices, with their episodes renumbered."""
         steps = np.flatnonzero(steps) if steps.dtype == bool else steps
-        parts: dict[str, Any] = {
-            name: each[steps] for name, each in vars(self).items() if isinstance(each, np.ndarray)
-        }
+        parts: dict[str, Any] = {name: each[steps] for name, each in self.arrays().items()}
         parts["follows"] &= np.diff(steps, prepend=-2) == 1
         parts["episodes"] = np.cumsum(np.diff(parts["episodes"], prepend=-1) > 0) - 1
         return replace(self, **parts)

@@ -18,6 +18,7 @@ from statecodes.errors import InputError, suggestion
 from statecodes.notes import Note
 from statecodes.spaces.building import build_space
 from statecodes.spaces.frame import Frame
+from statecodes.spaces.graph_steps import packed_steps, with_steps
 from statecodes.spaces.outcomes import Outcomes, merge_outcomes
 from statecodes.spaces.space import DOOR, Space, check_moves, check_size, state_name
 from statecodes.spaces.tries import Tries
@@ -79,8 +80,8 @@ def space_to_graph(space: Space) -> nx.Graph:
     if not directed:
         ways = zip(pairs, back.tolist(), strict=True)
         pairs = [(i, j, _both_ways(edge, edges[b])) for (i, j, edge), b in ways if i < j]
-        if any("each_way" in edge for *_, edge in pairs):
-            nodes = [{**node, "number": number} for number, node in enumerate(nodes)]
+    if space.steps or any("each_way" in edge for *_, edge in pairs):
+        nodes = [{**node, "number": number} for number, node in enumerate(nodes)]
 
     graph = nx.DiGraph() if directed else nx.Graph()
     graph.graph.update(
@@ -92,10 +93,12 @@ def space_to_graph(space: Space) -> nx.Graph:
         graph.graph["shape"] = space.shape
     if space.frame:
         graph.graph["frame"] = space.frame
-    if space.notes or space.facts or space.outcomes is not None or any(edges):
+    if space.notes or space.facts or space.outcomes is not None or space.steps or any(edges):
         graph.graph[_OWN] = {"actions": space.actions, "notes": space.notes, "facts": space.facts}
     if space.tries is not None:
         graph.graph[_OWN]["tries"] = {k: v.tolist() for k, v in space.tries.arrays().items()}
+    if space.steps:
+        graph.graph[_OWN]["steps"] = packed_steps(space)
     graph.add_nodes_from(zip(space.states, nodes, strict=True))
     graph.add_edges_from((space.states[i], space.states[j], edge) for i, j, edge in pairs)
     return graph
@@ -154,8 +157,8 @@ def graph_to_space(
     own = own if isinstance(own, dict) else None
     index = {state: number for number, state in enumerate(states)}
     notes = list(own["notes"]) if own else []
-    two_way &= graph.is_directed() and not all(TWO_WAY in x for *_, x in graph.edges(data=True))
     edges = _moves(graph, index, cost, notes)
+    two_way &= graph.is_directed() and not all(TWO_WAY in edge for *_, edge in edges)
 
     def place(row: int) -> str:
         ends = (state_name(states[end]) for end in edges[row][:2])
@@ -209,6 +212,9 @@ def graph_to_space(
     )
     if shares:
         space = replace(space, counted=False)
+    if own and "steps" in own:
+        numbers = _node_numbers(graph, ("number",), np.int64, 1)
+        space = space if numbers is None else with_steps(space, numbers[:, 0], own["steps"])
     return _with_outcomes(space, graph, edges, own) if own else space
 
 
@@ -251,7 +257,8 @@ def _by_stated_ways(
     edges: list[Edge], present: set[Any], cost: str | None, notes: list[str]
 ) -> list[Edge]:
     """Return the moves that `oneway` and `reverse_cost` leave open, without those attributes."""
-    forward = next((key for key in ("cost", cost, *_PLAIN_NAMES["cost"]) if key in present), "")
+    names = "cost", cost or "cost", *_PLAIN_NAMES["cost"]
+    forward = next((key for key in names if key in present), "")
     used = present & (WAYS if forward else {"oneway"})
     costs, reverse_costs = (
         np.array([_number(edge.get(key)) if forward else np.nan for *_, edge in edges])
@@ -270,7 +277,7 @@ def _by_stated_ways(
     moves = []
     for row, is_back in zip(taken.tolist(), flipped.tolist(), strict=True):
         i, j, edge = edges[row]
-        edge = {key: value for key, value in edge.items() if key not in used}
+        edge = {key: value for key, value in edge.items() if key not in used and key != TWO_WAY}
         if is_back and not np.isnan(reverse_costs[row]):
             edge[forward] = reverse_costs[row]
         moves.append((j, i, edge) if is_back else (i, j, edge))

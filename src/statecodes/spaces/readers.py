@@ -70,7 +70,7 @@ def read_space(
     options = dict(locals())
     space, original = _read(options.pop("source"), **options)
     warn_of_notes(space, source)
-    kept = {key: space.facts[key] for key in space.facts.keys() & {"time_limit"}}
+    kept = {key: space.facts[key] for key in space.facts.keys() & {"time_limit", "dropped_moves"}}
     graph = replace(space, facts=kept).to_graph()
     if original is not None:
         own = graph.graph.get("statecodes")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from statecodes.base import Arrays, Packed, Stored
+from statecodes.base import Arrays, Packed, Stored, nested, part
 from statecodes.errors import InputError, LimitError, suggestion
 from statecodes.spaces.frame import Frame
 from statecodes.spaces.outcomes import Outcomes
@@ -103,7 +103,7 @@ class Space(Stored):
     actions: tuple[Any, ...] = ()  # the actions' labels
     notes: tuple[str, ...] = ()  # what was dropped or assumed, in sentences for the user
     facts: dict[str, Any] = field(default_factory=dict)  # how it was read, fit for JSON
-    steps: Steps | None = None  # the log that it was read from, which `save` does not keep
+    steps: Steps | None = None  # the log that it was read from
     frame: Frame | None = None  # where a ROS map lies in the world
 
     def __len__(self) -> int:
@@ -235,6 +235,8 @@ class Space(Stored):
         for name, (prefix, _) in _TABLES.items():
             if (table := getattr(self, name)) is not None:
                 arrays |= {prefix + key: array for key, array in table.arrays().items()}
+        if self.steps is not None:
+            arrays |= nested("steps", self.steps.arrays())
         facts = {key: getattr(self, key) for key in _FACTS}
         facts["states"] = [label_to_json(state) for state in self.states]
         facts["actions"] = label_to_json(self.actions)
@@ -251,6 +253,11 @@ class Space(Stored):
         for name, (prefix, table) in _TABLES.items():
             if stored := [key for key in arrays if key.startswith(prefix)]:
                 facts[name] = table(**{key.removeprefix(prefix): arrays.pop(key) for key in stored})
+        if stored := list(part("steps", arrays)):
+            from statecodes.logs.steps import Steps
+
+            steps: dict[str, Any] = {key: arrays.pop(f"steps.{key}") for key in stored}
+            facts["steps"] = Steps(**steps)
         facts.update(arrays)
         return cls(**facts)
 

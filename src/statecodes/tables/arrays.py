@@ -75,9 +75,8 @@ def _numpy_arrays(content: bytes, name: str, notes: list[str]) -> Arrays:
     pickled = [key for key, member in members.items() if _is_pickled(stored.zip.open(member))]
     if len(pickled) == len(members):
         raise refusal
-    notes += [
-        Note("unused", f"Left out {x!r}, which holds pickled Python objects.") for x in pickled
-    ]
+    for key in pickled:
+        notes.append(Note("unused", f"Left out {key!r}, which holds pickled Python objects."))
     return {key: stored[key] for key in members if key not in pickled}
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from statecodes.spaces.files.environments import environment_space
 from statecodes.errors import InputError, LimitError
+from statecodes.spaces.files.environments import environment_space
 from statecodes.spaces.files.line_formats import LINE_READERS
 from statecodes.spaces.files.maps import MAP_READERS, maze_map
 from statecodes.spaces.files.p_tables import table_space

@@ -132,9 +132,9 @@ def tables(options):
         print("\nMean seconds:", seconds.mean().round(1).to_dict())
 
 
-def _beside_peers(name, table, n_rows, options):
+def _beside_peers(name, table, n_rows, options, peers=PEERS):
     rows, case = data.split_rows(*table, n_rows, options.seed), f"{name}, {n_rows}, {options.seed}"
-    found = {p: kept(f"{case}, {p}", score, PEERS[p], *rows, SEVEN) for p in PEERS}
+    found = {p: kept(f"{case}, {p}", score, PEERS[p], *rows, SEVEN) for p in peers}
     found = {"Ours": score(ours, *rows, SEVEN), **found}
     header("Pinball loss (seconds)", *found)
     row(f"{name}, {n_rows:,} rows", *(f"{loss:.4g} ({time:.0f})" for loss, time in found.values()))
@@ -146,7 +146,8 @@ def large(options):
 
 
 def larger(options):
-    _beside_peers("Flights", data.flights(), 300_000, options)
+    peers = "LightGBM", "quantile-forest"  # CatBoost would take longer than all the rest
+    _beside_peers("Flights", data.flights(), 300_000, options, peers)
 
 
 def million(options):
@@ -157,7 +158,7 @@ def million(options):
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     best = pinball(data.friedman_quantiles(test.X.to_numpy(), SEVEN), test.y, SEVEN)
     header("A million rows of 20 inputs: seconds", "Peak GB", "Pinball loss over the truth's")
-    row(round(seconds), f"{peak / (1e9 if sys.platform == 'darwin' else 1e6):.1f}", loss / best)
+    row(round(seconds), f"{peak / (1e9 if sys.platform == 'darwin' else 1e6):.1f}", f"{loss / best:.3f}")
 
 
 def targets(options):

@@ -56,6 +56,7 @@ def catboost(training, test, levels):
     common = {"loss_function": f"MultiQuantile:alpha={','.join(map(str, levels))}"}
     common |= {"learning_rate": 0.15, "thread_count": 1, "cat_features": text, "verbose": False}
     common |= {"allow_writing_files": False, "border_count": 254 if len(X) > 5000 else 32}
+    common |= {"max_ctr_complexity": 1}  # combinations of categories cost minutes
     trial = CatBoostRegressor(300, early_stopping_rounds=20, **common)
     trial.fit(X[~held], y[~held], eval_set=(X[held], y[held]))
     return np.sort(CatBoostRegressor(max(trial.tree_count_, 20), **common).fit(X, y).predict(new))

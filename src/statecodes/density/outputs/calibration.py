@@ -57,7 +57,7 @@ def drift(errors: Array, folds: Folds) -> tuple[float, bool]:
     chance, spreads = 2.5 / np.sqrt(spans["size"]), spans["std"] + 1e-300
     is_wider = np.log(spreads / spreads.iloc[0]) > 0.4 + chance
     is_off = abs(spans["mean"]) / spreads > 0.3 + chance
-    return 1 + 2 / n_independent, any(is_wider | is_off | (n_independent < min(10, len(path) / 5)))
+    return 1 + 2 / n_independent, any(is_wider | is_off | (n_independent < min(20, len(path) / 5)))
 
 
 def central_share(below: Array, through: Array, level: Array | float) -> Array:

@@ -78,6 +78,40 @@ def lfr(seed, mu=0.2):
     return from_graph(graph, (min(group) for _, group in graph.nodes(data="community")))
 
 
+def uneven_groups(n_states, n_groups, degree, mixing, seed):
+    """Plant groups of uneven sizes among states whose degrees have a heavy tail."""
+    rng = np.random.default_rng(seed)
+    group = rng.choice(n_groups, n_states, p=rng.dirichlet(np.full(n_groups, 3.0)))
+    pull = np.minimum(rng.pareto(2, n_states) + 1, 25)
+    first, second = rng.choice(n_states, (2, n_states * degree // 2), p=pull / pull.sum())
+    stays = rng.random(len(first)) > mixing
+    for own in np.unique(group):
+        inside, chances = stays & (group[first] == own), pull * (group == own)
+        second[inside] = rng.choice(n_states, inside.sum(), p=chances / chances.sum())
+    graph = nx.Graph(zip(first.tolist(), second.tolist(), strict=True))
+    graph = graph.subgraph(max(nx.connected_components(graph), key=len)).copy()
+    return from_graph(graph, group[list(graph)])
+
+
+def walk_in_wells(n_wells, seed, side=30, n_steps=200_000):
+    """Return the visits of a Metropolis walk on a grid with wells of uneven depth and width."""
+    rng, centres = np.random.default_rng(seed), []
+    while len(centres) < n_wells:
+        centre = rng.uniform(4, side - 4, 2)
+        if all(np.hypot(*(centre - other)) > 9 for other in centres):
+            centres.append(centre)
+    cells = np.argwhere(np.ones((side, side)))
+    squares = np.square(cells[:, None] - np.array(centres)).sum(axis=2)
+    wells = np.exp(-squares / 2 / rng.uniform(1.3, 2.2, n_wells) ** 2)
+    density = np.pad((wells @ rng.uniform(0.15, 1, n_wells) + 2e-3).reshape(side, side), 1).ravel()
+    steps = rng.integers(-1, 2, (4 * n_steps, 2)) @ (side + 2, 1)
+    visits, chances = [int(density.argmax())], density.tolist()
+    for step, draw in zip(steps.tolist(), rng.random(len(steps)).tolist(), strict=True):
+        here = visits[-1]
+        visits.append(here + step * (draw * chances[here] < chances[here + step]))
+    return np.array(visits[::4])
+
+
 def published(file, seed):
     # One copy of the football graph lists a game twice, which networkx takes only in a multigraph.
     text = Path(file).read_text().replace("[", "[ multigraph 1", 1)
@@ -136,6 +170,8 @@ def families(data):
         "10 planted groups, 30% of edges between": planted,
         "LFR, mu 0.2": lfr,
         "LFR, mu 0.35": partial(lfr, mu=0.35),
+        "5 uneven groups, degree 6": partial(uneven_groups, 500, 5, 6, 0.25),
+        "12 uneven groups, degree 12": partial(uneven_groups, 1000, 12, 12, 0.4),
     }
     if data:
         makers["College football"] = partial(published, Path(data, "graphs", "football.gml"))

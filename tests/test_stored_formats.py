@@ -162,6 +162,16 @@ def test_clusters_of_both_methods_open_whole():
     assert gibbs.coclustering_.shape == (13, 13)
 
 
+def test_clusters_of_a_log_open_with_their_lag_and_stays(tmp_path):
+    fit = load(SECOND / "gecrp_ladder.npz")
+    assert (fit.lag, fit.n_clusters, fit.labels_.tolist()) == (2, 2, [0, 0, 1, 1])
+    assert fit.dwell_times_ == pytest.approx([13.56521739, 13.61904762])
+    third = FOLDER.with_name("stored_version_3")
+    folder = shutil.copytree(third / "cluster_folder", tmp_path / "c")
+    assert Space.load(folder / "space.npz").stays.tolist() == [26, 21, 15, 22]
+    assert draw_folder(folder).stat().st_size > 0
+
+
 def test_a_policy_opens_whole():
     policy = load(FOLDER / "policy.npz")
     assert policy.value("1,1") == pytest.approx(-sum(0.5**step for step in range(6)))

@@ -19,6 +19,7 @@ rule cluster_own_space:
             "abstract_graph.csv",
             "levels.csv",
             "bottlenecks.csv",
+            "transitions.csv",
             "space.npz",
         ),
     log:

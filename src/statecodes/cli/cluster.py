@@ -33,6 +33,15 @@ def cluster(
             help="The level for partition.csv, from 0, the finest. If left out, the clearest.",
         ),
     ] = None,
+    clusters: Annotated[
+        int | None,
+        Option(
+            metavar="K", help="For struc, the number of clusters. If left out, the data decide."
+        ),
+    ] = None,
+    lag: Annotated[
+        int, Option(metavar="N", help="In a log, a move leads to the visit N steps later.")
+    ] = 1,
     method: Annotated[
         str, Option(metavar="NAME", help="For struc: ladder, the paper's gibbs, or auto.")
     ] = "auto",
@@ -49,16 +58,17 @@ def cluster(
     ] = "auto",
     scale: Annotated[float | None, Option(help="λ, for the L and U kernels.")] = None,
     alpha: Annotated[float | None, Option(help="α, the prior weight of a new cluster.")] = None,
-    chains: Annotated[int, Option(help="Independent Gibbs chains.")] = 25,
+    chains: Annotated[int, Option(help="Gibbs chains, or for struc, resampled copies.")] = 25,
     sweeps: Annotated[int, Option(help="Sweeps in each chain.")] = 50,
     force: options.Force = False,
     *,
     reading: dict[str, Any],
 ) -> None:
-    """Cluster the states of a map or graph."""
+    """Cluster the states of a map, graph or log."""
     flags: dict[str, Any] = dict(locals()) | {"pictures": pictures or ["png"]}
     flags |= flags.pop("reading")
     renamed = {"file": "source", "goal": "goals", "chains": "n_chains", "sweeps": "n_sweeps"}
+    renamed["clusters"] = "n_clusters"
     flags = {renamed.get(name, name): value for name, value in flags.items()}
     with progress_bar() as progress:
         from statecodes.commands.cluster import cluster_file
@@ -88,7 +98,17 @@ def _describe(summary: dict[str, Any]) -> str:
             text += line.format(level, **facts) + (
                 " (chosen)." if level == summary["level"] else "."
             )
+        for level in sorted(set(summary["near_ties"]) - {summary["level"]}):
+            text += f"\nLevel {level} is about as good as the clearest. --level {level} reports it."
+    if times := summary["slowest_timescale"]:
+        shares = [f"{100 * share:.3g}%" for share in summary["largest_populations"]]
+        shares += ["..."] * (len(shares) < summary["clusters"])
+        text += (
+            f"\nShares of the visits, largest first: {', '.join(shares)}.\nThe clusters keep "
+            "{share_kept:.0%} of the slowest time scale: {clusters:,g} of {states:,g} steps."
+        ).format(**times)
     text += "".join(f"\nWarning: {warning}" for warning in summary["warnings"])
-    if summary["clusters"] == 1 < summary["states"] and summary["settings"]["kernel"] == "auto":
+    is_free = summary["settings"]["kernel"] == "auto" and not summary["settings"]["n_clusters"]
+    if summary["clusters"] == 1 < summary["states"] and is_free:
         text += "\nNo division stands out at this resolution. A higher --resolution may find one."
     return text

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from statecodes.clustering.summaries import rank_descending
-from statecodes.spaces.space import Space
+from statecodes.clustering.traffic import Traffic
 
 
 class Bottlenecks(NamedTuple):
@@ -14,21 +14,22 @@ class Bottlenecks(NamedTuple):
     state: np.ndarray
     level: np.ndarray  # the coarsest at which the state is on a border
     beyond: np.ndarray  # the cluster of that level on the other side
-    narrowness: np.ndarray  # its share of that border's steps, times their share of its own
+    narrowness: np.ndarray  # its share of that border's traffic, times that share of its own
 
 
-def find_bottlenecks(space: Space, levels: np.ndarray) -> Bottlenecks:
+def find_bottlenecks(traffic: Traffic, levels: np.ndarray) -> Bottlenecks:
     """Rank the states on the borders of nested `levels`, which are listed finest first.
 
     A move into a hole, or any other that ends the episode, leads nowhere and crosses no border.
     """
+    space = traffic.space
     passes = ~space.terminal[space.origins] & ~space.terminal[space.indices]
     if space.ending is not None:
         passes &= ~space.ending
     ends = space.origins[passes], space.indices[passes]
     state, other = np.concatenate(ends), np.concatenate(ends[::-1])
-    chance = np.tile(space.step_probabilities[passes], 2)
-    own_steps = np.bincount(state, chance, len(space))
+    flow = np.tile(traffic.moves[passes], 2)
+    own_steps = np.bincount(state, flow, len(space))
     is_listed = np.zeros(len(space), dtype=bool)
     none = np.zeros(0, dtype=int)
     found = [Bottlenecks(none, none, none, np.zeros(0))]
@@ -37,7 +38,7 @@ def find_bottlenecks(space: Space, levels: np.ndarray) -> Bottlenecks:
         keys, key = np.unique(
             state[crosses] * len(space) + labels[other[crosses]], return_inverse=True
         )
-        (gate, beyond), steps = np.divmod(keys, len(space)), np.bincount(key, chance[crosses])
+        (gate, beyond), steps = np.divmod(keys, len(space)), np.bincount(key, flow[crosses])
         border = np.unique(labels[gate] * len(space) + beyond, return_inverse=True)[1]
         narrowness = steps / np.bincount(border, steps)[border] * (steps / own_steps[gate])
         order = rank_descending(narrowness)

@@ -15,9 +15,11 @@ from statecodes.clustering import stored, summaries
 from statecodes.clustering.bottlenecks import Bottlenecks, find_bottlenecks
 from statecodes.clustering.gibbs import chain_seeds
 from statecodes.clustering.kernels import check_kernel
+from statecodes.clustering.kinetics import Kinetics, find_kinetics, slowest_timescales
 from statecodes.clustering.models import MODELS, Task
 from statecodes.clustering.summaries import UNREACHABLE
 from statecodes.clustering.task import resolve_task
+from statecodes.clustering.traffic import Traffic, at_lag, check_lag, with_strays_tied
 from statecodes.errors import InputError
 from statecodes.notes import Note
 from statecodes.paths.steps import path_steps
@@ -45,7 +47,7 @@ NO_STRUCTURE = Note(
 class Clusterer(Estimator):
     """The settings, work and results of `GeCRP`, which describes them."""
 
-    _format = ("GeCRP", 1)
+    _format = ("GeCRP", 2)
 
     def __init__(
         self,
@@ -63,6 +65,8 @@ class Clusterer(Estimator):
         random_state: RandomState = 0,
         method: str = "auto",
         level: int | None = None,
+        n_clusters: int | None = None,
+        lag: int = 1,
     ) -> None:
         self.model = model
         self.goals = goals
@@ -77,6 +81,8 @@ class Clusterer(Estimator):
         self.random_state = random_state
         self.method = method
         self.level = level
+        self.n_clusters = n_clusters
+        self.lag = lag
 
     def fit(
         self,
@@ -89,7 +95,7 @@ class Clusterer(Estimator):
         """As `GeCRP.fit`, but only keeps its warnings."""
         space = load_space(graph)
         task, method = self._resolve(space)
-        seed = master_seed(self.random_state)
+        space, seed = at_lag(space, self.lag), master_seed(self.random_state)
         report = progress or silent
 
         report("Path weights", 0, len(space))
@@ -102,7 +108,10 @@ class Clusterer(Estimator):
         if method == "ladder":
             from statecodes.clustering.ladder import find_hierarchy
 
-            found = find_hierarchy(space, self.resolution, seed, partial(report, "Climbing"))
+            space, climbing = with_strays_tied(space), partial(report, "Climbing")
+            found = find_hierarchy(
+                space, self.resolution, seed, climbing, self.n_clusters, self.n_chains
+            )
         else:
             from statecodes.clustering.gibbs import sample_clusters
 
@@ -122,8 +131,18 @@ class Clusterer(Estimator):
         self.start_ = None if task.start is None else space.states[task.start]
         self.goals_ = [space.states[index] for index in task.goals]
         self.nearest_goal_ = embedding.group if task.model == "multig" else None
-        self.warnings_ = [NO_STRUCTURE] * (method == "ladder" and not found.has_structure)
+        self.warnings_ = self._doubts() if method == "ladder" else []
         return self
+
+    def _doubts(self) -> list[Note]:
+        doubts = [] if self.has_structure_ else [NO_STRUCTURE]
+        if self.n_clusters is not None and (count := self.labels_.max() + 1) != self.n_clusters:
+            said = (
+                f"There are {count:,} clusters, not {self.n_clusters:,}, because no move joins "
+                "some parts of the space to the rest, and a cluster never spans two such parts."
+            )
+            doubts.append(Note("separate_parts", said))
+        return doubts
 
     def to_arrays(self) -> Packed:
         """Return what `save` stores, as plain arrays and JSON metadata."""
@@ -148,6 +167,7 @@ class Clusterer(Estimator):
             ordered[reached] = summaries.order_clusters(labels[reached], values[reached])
         self.level_, self.labels_ = int(level), self.levels_[level].copy()
         self.stability_, self.certainty_ = found.stability, found.certainties[level]
+        self.near_ties_, self._lag = list(found.near_ties), self.lag
         self.has_structure_, self.n_links_ = found.has_structure, found.n_links
         self.cluster_log_probability_ = summaries.cluster_log_means(
             self.labels_[reached], values[reached]
@@ -156,7 +176,7 @@ class Clusterer(Estimator):
 
     @cached_property
     def partitions_(self) -> np.ndarray:
-        """Chains x states: each Gibbs chain's partition, or as many fresh searches of the level."""
+        """Chains x states: each Gibbs chain's partition, or the level in each resampled copy."""
         _, found, seeds = self._results()
         return found.restarts(self.level_, seeds)
 
@@ -188,10 +208,43 @@ class Clusterer(Estimator):
         return [self.states_[index] for index in ranking]
 
     @cached_property
+    def _traffic(self) -> Traffic:
+        return Traffic.of(self._results()[0])
+
+    @cached_property
+    def _kinetics(self) -> Kinetics:
+        return find_kinetics(self._traffic, self.labels_, self._lag)
+
+    @property
+    def populations_(self) -> np.ndarray:
+        """The share of all visits that cluster 0, 1, ... has."""
+        return self._kinetics.populations[: len(self.cluster_log_probability_)]
+
+    @property
+    def dwell_times_(self) -> np.ndarray:
+        """The mean length of a stay in cluster 0, 1, ..., in steps of the log, whatever the lag."""
+        return self._kinetics.dwell_times[: len(self.cluster_log_probability_)]
+
+    @property
+    def transition_matrix_(self) -> np.ndarray:
+        """Clusters x clusters: the chance of being in the second, one lag after the first."""
+        transitions, count = self._kinetics.transitions, len(self.cluster_log_probability_)
+        if count > 2 * MAX_TABLE_STATES:
+            raise InputError(
+                f"The matrix of {count:,} clusters needs {8e-9 * count**2:,.1f} GB. The command "
+                "lists its entries in transitions.csv."
+            )
+        return transitions[:count, :count].toarray()
+
+    @cached_property
+    def timescales_(self) -> tuple[float, float]:
+        """The slowest relaxation time of the states, and that of the clusters, in steps."""
+        return slowest_timescales(self._traffic, self.labels_, self._lag)
+
+    @cached_property
     def _borders(self) -> Bottlenecks:
-        space = self._results()[0]
         has_borders = self.has_structure_ and MODELS[self.model_].compares_pairs
-        return find_bottlenecks(space, self.levels_ if has_borders else self.levels_[:0])
+        return find_bottlenecks(self._traffic, self.levels_ if has_borders else self.levels_[:0])
 
     @property
     def bottlenecks_(self) -> list[Any]:
@@ -231,6 +284,11 @@ class Clusterer(Estimator):
             )
         if can_climb and self.method != "gibbs":
             return task, "ladder"
+        if self.n_clusters is not None:
+            raise InputError(
+                "The number of clusters can be set only for struc with its default method, kernel "
+                "and alpha. For more or fewer clusters here, set the resolution."
+            )
         if has_regions and len(space) > MAX_SAMPLED_STATES:
             raise InputError(
                 f"{space.name}: has {len(space):,} states, and the Gibbs sampler takes up to "
@@ -246,6 +304,19 @@ class Clusterer(Estimator):
         if self.level is not None:
             check_count("level", self.level, smallest=0)
         check_positive("resolution", self.resolution)
+        check_lag(space, self.lag)
+        if self.n_clusters is not None:
+            check_count("The number of clusters", self.n_clusters)
+            if self.n_clusters > len(space):
+                raise InputError(
+                    f"{space.name}: has {len(space):,} states, too few for {self.n_clusters:,} "
+                    "clusters."
+                )
+            if self.level is not None or self.resolution != 1:
+                raise InputError(
+                    "The number of clusters, the level and the resolution each choose the "
+                    "partition. Give the number alone, or leave it out."
+                )
         for name in ("alpha", "scale"):
             if getattr(self, name) is not None:
                 check_positive(name, getattr(self, name))

@@ -35,6 +35,11 @@ class GeCRP(Clusterer, ClusterMixin, BaseEstimator):
         From 0.1 to 10. Higher gives more, smaller clusters.
     level
         Which of `levels_` becomes `labels_`, counted from 0, the finest. By default the clearest.
+    n_clusters
+        For "struc", the number of clusters, in place of `level` and `resolution`. Parts that no
+        move joins to the rest stay apart, so there can be more. `fit` then warns.
+    lag
+        For a log of visits, count each move from a visit to the one this many steps later.
     method
         "ladder" maximises Eq. 26 over a range of scales, and is for "struc". "gibbs" is the paper's
         sampler. "auto" is the ladder for "struc", unless `kernel` or `alpha` is set.
@@ -47,7 +52,8 @@ class GeCRP(Clusterer, ClusterMixin, BaseEstimator):
     paths
         How path weights are computed: "exact", "approximate", or "auto" for exact where quick.
     n_chains, n_sweeps, random_state
-        The sampler's effort, and the seed. The result is the same on any number of threads.
+        The sampler's effort, and the seed. The ladder judges its levels on `n_chains` resampled
+        copies. The result is the same on any number of threads.
 
     Attributes
     ----------
@@ -57,8 +63,16 @@ class GeCRP(Clusterer, ClusterMixin, BaseEstimator):
         Each state's cluster. 0 has the highest mean probability. States that cannot reach a goal,
         or for "path" lie on no route, are in cluster -1.
     levels_, level_, stability_
-        Levels x states, nested and finest first; the row that `labels_` is; and from 0 to 1 how
-        stable each level is. A level stands out from 0.5. The sampler gives one level.
+        Levels x states, nested and finest first; the row that `labels_` is; and for each level
+        the mean `certainty_` of a visit. The sampler gives one level.
+    near_ties_
+        The levels that are about as good as the clearest.
+    populations_, dwell_times_, transition_matrix_
+        For cluster 0, 1, ..., its share of all visits, the mean length of a stay in steps, and
+        the chance of being in each cluster one `lag` later.
+    timescales_
+        The slowest relaxation time of the states' chain and of the clusters' chain, in steps.
+        Their ratio is the share that the clusters keep.
     has_structure_
         False if no level stands out, as in open ground or a random graph. `fit` then warns.
     bottlenecks_, bottleneck_levels_
@@ -69,10 +83,10 @@ class GeCRP(Clusterer, ClusterMixin, BaseEstimator):
         For "multig", each state's most probable goal (Eq. 12) as an index into `goals_`, or -1.
         None for the other models.
     certainty_
-        From 0 to 1, how well other scales, or the chains, reproduce each state's cluster.
+        From 0 to 1, the mean overlap of each state's cluster with its cluster in `partitions_`.
     partitions_, coclustering_
-        Chains x states, the partition of each chain or fresh search; and states x states, the share
-        of them in which two states are together.
+        Chains x states, the partition of each chain or resampled copy; and states x states, the
+        share of them in which two states are together.
     subgoals_, subgoal_log_probability_
         All states from the best sub-goal to the worst; and each state's ln P(s) of Eq. 7.
     abstract_graph_
@@ -90,6 +104,13 @@ class GeCRP(Clusterer, ClusterMixin, BaseEstimator):
     >>> fit = GeCRP().fit(nx.barbell_graph(6, 0))
     >>> fit.labels_.tolist(), fit.bottlenecks_
     ([0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1], [5, 6])
+    >>> fit.populations_.tolist(), fit.dwell_times_.tolist()
+    ([0.5, 0.5], [31.0, 31.0])
+
+    References
+    ----------
+    D. Maisto, F. Donnarumma and G. Pezzulo, "Nonparametric Problem-Space Clustering", Entropy
+    18(2):61, 2016.
     """
 
     def fit(

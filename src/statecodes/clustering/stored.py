@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 Fit = TypeVar("Fit", bound="Clusterer")
 
 _MODEL = ("model", "resolution", "kernel", "scale", "alpha", "paths", "method", "level")
-PARAMETERS = (*_MODEL, "n_chains", "n_sweeps", "random_state")  # beside the start and the goals
+_SINCE_VERSION_2 = ("n_clusters", "lag")
+PARAMETERS = (*_MODEL, *_SINCE_VERSION_2, "n_chains", "n_sweeps", "random_state")
 _LEVELS = ("levels", "stability", "certainties")
 _FOUND = {"ladder": (*_LEVELS, "scales"), "gibbs": (*_LEVELS, "chains", "customer")}
 
@@ -41,6 +42,7 @@ def pack(fit: Clusterer) -> Packed:
         "table_method": fit.table_method_,
         "level": fit.level_,
         "clearest_level": int(found.chosen),
+        "near_ties": list(found.near_ties),
         "has_structure": bool(found.has_structure),
         "n_links": int(found.n_links),
         "warnings": [fit.warnings_, kinds_of(fit.warnings_)],
@@ -55,6 +57,8 @@ def unpack(owner: type[Fit], arrays: Arrays, metadata: Mapping[str, Any]) -> Fit
     if metadata["method"] == "ladder":
         from statecodes.clustering.ladder.hierarchy import Hierarchy
 
+        fields["near_ties"] = tuple(metadata.get("near_ties", ()))
+        fields["is_count_given"] = metadata["parameters"].get("n_clusters") is not None
         found = Hierarchy(space, chosen=metadata["clearest_level"], **fields)
     else:
         from statecodes.clustering.gibbs.clusters import Sampled

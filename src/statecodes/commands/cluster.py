@@ -10,7 +10,7 @@ import numpy as np
 from statecodes.base import Progress
 from statecodes.checks import check_choice
 from statecodes.clustering.bottlenecks import Bottlenecks
-from statecodes.clustering.clusterer import NO_STRUCTURE, Clusterer
+from statecodes.clustering.clusterer import Clusterer
 from statecodes.clustering.summaries import UNREACHABLE, crossings, rank_descending
 from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import space_lines, space_reading
@@ -21,10 +21,13 @@ from statecodes.spaces.readers import load_space
 from statecodes.spaces.space import Space, state_name
 from statecodes.storage import save_arrays, write_csv, write_json
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 PICTURE_FORMATS = ("png", "pdf", "svg")
 MATRIX = "clustering matrix", 1
 MAX_MATRIX_STATES = 1_000
+
+_MOST_TOLD = 8
+_MOST_LINKS_FOR_TIMESCALES = 500_000
 
 FILES = (
     "partition.csv",
@@ -33,6 +36,7 @@ FILES = (
     "abstract_graph.csv",
     "levels.csv",
     "bottlenecks.csv",
+    "transitions.csv",
     "space.npz",
     "summary.json",
 )
@@ -92,6 +96,7 @@ def cluster_file(
         edges = crossings(space, fit.labels_)
         edges = edges if space.directed else edges[edges[:, 0] < edges[:, 1]]
         write_csv(out / "abstract_graph.csv", ("source", "target", "moves"), edges.tolist())
+        write_columns(out / "transitions.csv", _transition_columns(fit))
         space.save(out / "space.npz")
         if together is not None:
             save_arrays(out / "matrix.npz", *MATRIX, {"together": together})
@@ -107,7 +112,6 @@ def _summary(space: Space, fit: Clusterer, reading: Mapping[str, Any]) -> dict[s
     repeated = ("model", "start", "goals", "random_state")
     names = [name for name in inspect.signature(Clusterer).parameters if name not in repeated]
     per_level = np.bincount(fit.bottleneck_levels_, minlength=len(fit.levels_))
-    is_arbitrary = fit.method_ == "ladder" and not fit.has_structure_
     return {
         "format_version": FORMAT_VERSION,
         "source": space.name,
@@ -120,10 +124,13 @@ def _summary(space: Space, fit: Clusterer, reading: Mapping[str, Any]) -> dict[s
         "goals": [state_name(goal) for goal in fit.goals_],
         "table_method": fit.table_method_,
         "clusters": len(fit.cluster_log_probability_),
+        "largest_populations": _significant(np.sort(fit.populations_)[::-1][:_MOST_TOLD], 3),
         "unreachable_states": int(np.sum(fit.labels_ == UNREACHABLE)),
         "mean_certainty": round(float(fit.certainty_.mean()), 3),
         "has_structure": fit.has_structure_,
         "level": fit.level_,
+        "near_ties": fit.near_ties_,
+        "slowest_timescale": _timescales(space, fit),
         "levels": [
             {
                 "clusters": int(labels.max()) + 1,
@@ -132,7 +139,7 @@ def _summary(space: Space, fit: Clusterer, reading: Mapping[str, Any]) -> dict[s
             }
             for labels, stability, count in zip(fit.levels_, fit.stability_, per_level, strict=True)
         ],
-        "warnings": [NO_STRUCTURE] * is_arbitrary,
+        "warnings": fit.warnings_,
         "settings": {"format": None, "neighbours": 4, "directed": None, **reading}
         | {"seed": fit.random_state}
         | {name: getattr(fit, name) for name in names},
@@ -164,7 +171,36 @@ def _cluster_columns(fit: Clusterer) -> dict[str, Any]:
         "size": sizes,
         "log_probability": list(log_means.values()),
         "certainty": (np.bincount(place, fit.certainty_) / sizes).round(3),
+        "population": _significant(fit._kinetics.populations),
+        "dwell_time": _significant(fit._kinetics.dwell_times),
     }
+
+
+def _transition_columns(fit: Clusterer) -> dict[str, Any]:
+    chances = fit._kinetics.transitions.tocoo()
+    count = len(fit.cluster_log_probability_)
+    source, target = (np.where(end < count, end, UNREACHABLE) for end in chances.coords)
+    return {
+        "source": source,
+        "target": target,
+        "traffic": _significant(fit._kinetics.steps[chances.coords], 12),
+        "probability": _significant(chances.data),
+    }
+
+
+def _timescales(space: Space, fit: Clusterer) -> dict[str, float] | None:
+    """Only counts and probabilities have a clock."""
+    if space.weights is None or fit.model_ != "struc" or fit.n_links_ > _MOST_LINKS_FOR_TIMESCALES:
+        return None
+    of_states, of_clusters = fit.timescales_
+    if not (0 < of_states < np.inf and np.isfinite(of_clusters)):
+        return None
+    figures = _significant(np.array([of_states, of_clusters, of_clusters / of_states]), 4)
+    return dict(zip(("states", "clusters", "share_kept"), figures, strict=True))
+
+
+def _significant(values: np.ndarray, digits: int = 6) -> list[float]:
+    return [float(f"{value:.{digits}g}") for value in values.tolist()]
 
 
 def _subgoal_columns(space: Space, fit: Clusterer) -> dict[str, Any]:

@@ -51,8 +51,16 @@ def _clusters(paths: list[Path], folder: Path, space: Space, summary: dict[str, 
     clusters, nearest_goal = _columns(folder / "partition.csv", "cluster", "goal")
     labels = np.array(clusters, dtype=int)
     ordered, size = summary["model"] != "struc", spaces.figure_size(space)
+    has_matrix = not ordered and spaces.is_tangled(space) and summary["clusters"] > 1
+    size = (12, 6.5) if has_matrix else size
     with figure(*paths, size=size) as drawing:
-        axes = drawing.add_subplot()
+        if has_matrix:
+            from statecodes.plots.traffic import draw_transitions
+
+            axes, beside = drawing.subplots(1, 2, width_ratios=(4, 3))
+            draw_transitions(beside, space, labels)
+        else:
+            axes = drawing.add_subplot()
         start, goals = summary["start"], summary["goals"]
         spaces.draw_partition(axes, space, labels, start=start, goals=goals, ordered=ordered)
         if ordered:
@@ -64,7 +72,9 @@ def _clusters(paths: list[Path], folder: Path, space: Space, summary: dict[str, 
         title = "{source} (model {model}, states {states:,}, clusters {clusters:,})".format(
             **summary
         )
-        title += ": no clear structure" * bool(summary.get("warnings"))
+        title += ": no clear structure" * (
+            summary.get("method") == "ladder" and not summary["has_structure"]
+        )
         drawing.suptitle(textwrap.fill(title, int(11 * size[0])))
         if key := _key(axes, space, summary):
             drawing.legend(handles=key, loc="outside lower center", ncols=len(key), fontsize=8)
@@ -75,10 +85,10 @@ def _levels(paths: list[Path], folder: Path, space: Space, summary: dict[str, An
     shown = list(enumerate(summary["levels"]))[::-1][:_MOST_PANELS]
     columns = _columns(folder / "levels.csv", *(f"level_{level}" for level, _ in shown))
     levels = np.array(columns, dtype=int)
-    if space.positions is None:
+    if space.positions is None and not spaces.is_tangled(space):
         from statecodes.plots.layout import layout
 
-        space = replace(space, positions=layout(space, levels[-1]))
+        space = replace(space, positions=layout(space, levels[0], by_cluster=True))
     n_cols = 2 if len(shown) == 4 else min(len(shown), 3)
     n_rows, (width, height) = -(-len(shown) // n_cols), spaces.figure_size(space)
     side = min(width, 14 / n_cols)
@@ -87,7 +97,8 @@ def _levels(paths: list[Path], folder: Path, space: Space, summary: dict[str, An
             axes = drawing.add_subplot(n_rows, n_cols, panel)
             spaces.draw_partition(axes, space, labels, names={}, ordered=False)
             title = "level {0}: {clusters:,} clusters, stability {stability:.2f}"
-            axes.set_title(title.format(level, **facts) + " (chosen)" * (level == summary["level"]))
+            title += " (chosen)" * (level == summary["level"])
+            axes.set_title(title.format(level, **facts))
         drawing.suptitle(f"The levels of {summary['source']}")
 
 
@@ -104,7 +115,9 @@ def _matrix(paths: list[Path], folder: Path, space: Space, summary: dict[str, An
             ticks = range(len(space)), [space.names[state][:14] for state in order]
             axes.set_xticks(*ticks, rotation=90, size="x-small")
             axes.set_yticks(*ticks, size="x-small")
-        drawing.colorbar(image, shrink=0.7, label="share of the searches that put two together")
+        drawing.colorbar(
+            image, shrink=0.7, label="share of the copies or chains that put two together"
+        )
         drawing.suptitle(f"The clustering matrix of {summary['source']}")
 
 

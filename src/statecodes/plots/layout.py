@@ -9,29 +9,31 @@ from statecodes.spaces.space import Space
 
 MOST_SINGLE_STATES = 150
 
+_BETWEEN_CLUSTERS = 2.5  # times the length of a link within one
 _MOST_FOR_SPRINGS = 400
 _MOST_LINKED_DISCS = 1_500
 _PIVOTS = 50
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
-def layout(space: Space, labels: np.ndarray) -> np.ndarray:
+def layout(space: Space, labels: np.ndarray, by_cluster: bool = False) -> np.ndarray:
     """Return (x, y) for each state, with near states about 1 apart.
 
-    A small graph is laid out state by state. In a large one that would be a tangle, so each
-    cluster becomes a disc of states, and the discs are laid out by the moves between them.
+    A small graph is laid out state by state, and `by_cluster` draws its clusters apart. In a large
+    one that would be a tangle, so each cluster becomes a disc of states, and the discs are laid out
+    by the moves between them.
     """
     moves = space.moves()
     if len(space) <= MOST_SINGLE_STATES:
-        return _place_discs(moves, np.full(len(space), 0.5))
+        return place_discs(moves, np.full(len(space), 0.5), labels if by_cluster else None)
     _, disc, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     radius = 0.75 * np.sqrt(sizes) + 1
     if len(sizes) <= _MOST_LINKED_DISCS:
-        positions = _place_discs(disc[moves], radius)[disc]
+        positions = place_discs(disc[moves], radius)[disc]
     else:
         positions = (_shelve(np.outer(2 * radius, (1, 1))) + radius[:, None])[disc]
     rank = np.arange(len(disc)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    positions[np.argsort(disc, kind="stable")] += 0.6 * _sunflower(sizes.max())[rank]
+    positions[np.argsort(disc, kind="stable")] += 0.6 * sunflower(sizes.max())[rank]
     return positions
 
 
@@ -40,11 +42,18 @@ def layout_by_hops(adjacency: sparse.csr_array) -> np.ndarray:
     return _match_distances(adjacency.maximum(adjacency.T))
 
 
-def _place_discs(links: np.ndarray, radius: np.ndarray) -> np.ndarray:
+def place_discs(
+    links: np.ndarray, radius: np.ndarray, groups: np.ndarray | None = None
+) -> np.ndarray:
     """Return the centres of discs, with linked ones side by side and separate parts in rows."""
     keys = np.unique(links[links[:, 0] != links[:, 1]] @ (len(radius), 1))
     links = np.column_stack(np.divmod(keys, len(radius))).astype(np.int32)  # as csgraph needs
-    lengths = sparse.csr_array((radius[links].sum(axis=1), links.T), shape=(len(radius),) * 2)
+    stretch = (
+        1 if groups is None else np.where(np.not_equal(*groups[links.T]), _BETWEEN_CLUSTERS, 1)
+    )
+    lengths = sparse.csr_array(
+        (radius[links].sum(axis=1) * stretch, links.T), shape=(len(radius),) * 2
+    )
     lengths = 1.3 * lengths.maximum(lengths.T)
     n_parts, part = connected_components(lengths)
     centres = np.zeros((len(radius), 2))
@@ -82,7 +91,7 @@ def _match_distances(lengths: sparse.csr_array) -> np.ndarray:
     axes, scales, _ = np.linalg.svd(squared, full_matrices=False)
     points = axes[:, :2] * np.sqrt(scales[:2] / scales[0])
     # Twins, such as two leaves of one state, would otherwise coincide and never part.
-    points += 1e-3 * _sunflower(count) / count
+    points += 1e-3 * sunflower(count) / count
     if count <= _MOST_FOR_SPRINGS:
         import networkx as nx  # slow to import, and large graphs have no need of it
 
@@ -110,7 +119,7 @@ def _push_apart(centres: np.ndarray, radius: np.ndarray) -> np.ndarray:
     return centres
 
 
-def _sunflower(count: int) -> np.ndarray:
+def sunflower(count: int) -> np.ndarray:
     """Return points that fill a disc of radius √count evenly."""
     turns = np.arange(count) * _GOLDEN_ANGLE
     return np.sqrt(np.arange(count) + 0.5)[:, None] * np.column_stack(

@@ -29,6 +29,8 @@ TERRITORY_STYLE: dict[str, Any] = {"color": "#D55E00", "linewidth": 2.5}
 
 # From Paul Tol's colour-blind-safe schemes, in an order that alternates light and dark.
 _CONTRASTING = ("#EEDD88", "#4477AA", "#99DDFF", "#994455", "#44BB99", "#004488", "#EE8866")
+_FEW_STATES, _MANY_STATES = 30, 150
+_MANY_MOVES = 10  # from a state, on average
 _MOST_ARROWS = 400
 _MOST_EDGES = 40_000
 _MOST_MARKS = 20_000
@@ -52,11 +54,20 @@ def draw_partition(
 
     `labels` follows the order of the states, and -1 marks those that cannot reach a goal. If
     `ordered`, lower labels are darker; otherwise neighbouring clusters get contrasting colours.
-    `names` is written inside the states, in place of the numbers of the clusters.
+    `names` is written inside the states, in place of the numbers of the clusters. A tangled
+    network's unordered clusters are drawn as discs, with the traffic between them.
     """
     space, labels = as_space(graph), np.asarray(labels)
     palette = shades(labels.max() + 1) if ordered else _contrasting(space, labels)
     colours = np.vstack([palette, (1, 1, 1, 1)])[labels]
+    if not ordered and positions is None and not _has_positions(space):
+        from statecodes.plots.layout import layout
+        from statecodes.plots.traffic import draw_traffic
+
+        if is_tangled(space) and not names and labels.min() >= 0:
+            points = draw_traffic(axes, space, labels)
+            return dict(zip(space.states, map(tuple, points.tolist()), strict=True))
+        positions = dict(zip(space.states, layout(space, labels, by_cluster=True), strict=True))
     points, step, unit = draw_states(axes, space, labels, colours, positions)
     if names is None:
         number_clusters(axes, space, labels, colours, points, step, unit)
@@ -136,10 +147,21 @@ def shade_bar(axes: Axes, n_clusters: int) -> None:
     bar.set_label("cluster (0 is the most probable)")
 
 
+def is_tangled(space: Space) -> bool:
+    """Whether a space has no positions, and too many states or moves to draw them all."""
+    is_dense = len(space) > _FEW_STATES and len(space.indices) > _MANY_MOVES * len(space)
+    return not _has_positions(space) and (len(space) > _MANY_STATES or is_dense)
+
+
+def _has_positions(space: Space) -> bool:
+    points = space.positions
+    return points is not None and bool(len(space) == 1 or np.ptp(points, axis=0).any())
+
+
 def _points(space: Space, labels: np.ndarray, positions: Mapping | None) -> np.ndarray:
     if positions is not None:
         return np.array([positions[state] for state in space.states], dtype=float)
-    if space.positions is not None and (len(space) == 1 or np.ptp(space.positions, axis=0).any()):
+    if space.positions is not None and _has_positions(space):
         return space.positions
     from statecodes.plots.layout import layout  # Maps do not need its imports.
 

@@ -131,6 +131,10 @@ def build_space(
     weights = moves.weight if len(moves.origin) else None
     if weights is not None and not counted and np.allclose(weights, weights[:1], 1e-12, 0):
         weights = None
+    stays, is_stay = None, rows.origin == rows.target
+    if weights is not None and rows.weight is not None and is_stay.any():
+        # A two-way space counts each move in both directions, and so each stay twice.
+        stays = np.bincount(rows.origin[is_stay], rows.weight[is_stay], len(states)) * (1 + two_way)
     backward = np.sort(moves.target * len(states) + moves.origin)
     return Space(
         states=list(states),
@@ -140,6 +144,7 @@ def build_space(
         name=name,
         weights=weights,
         counted=counted and weights is not None,
+        stays=stays,
         costs=None if moves.cost is None or (moves.cost == 1).all() else moves.cost,
         ending=moves.terminated if np.any(moves.terminated) else None,  # type: ignore[arg-type]
         outcomes=outcomes,

@@ -41,6 +41,7 @@ _OF_STATES = {
     "col",
     "room",
     "door",
+    "stays",
     "number",
     "outcomes",
     "viz",
@@ -110,6 +111,8 @@ def _node_attributes(space: Space) -> list[Attributes]:
         columns["pos"] = list(map(tuple, space.positions.tolist()))
     if space.cells is not None:
         columns["row"], columns["col"] = space.cells.T.tolist()
+    if space.stays is not None:
+        columns["stays"] = space.stays.tolist()
     if space.rooms is not None:
         columns.update(room=space.rooms.tolist(), door=(space.rooms == DOOR).tolist())
     return [{key: column[i] for key, column in columns.items()} for i in range(len(space))]
@@ -215,6 +218,9 @@ def graph_to_space(
     if own and "steps" in own:
         numbers = _node_numbers(graph, ("number",), np.int64, 1)
         space = space if numbers is None else with_steps(space, numbers[:, 0], own["steps"])
+    if own and space.weights is not None and weight is None:
+        stays = _node_numbers(graph, ("stays",), np.float64, 1)
+        space = space if stays is None else replace(space, stays=stays[:, 0])
     return _with_outcomes(space, graph, edges, own) if own else space
 
 

@@ -126,7 +126,9 @@ def _read(source: Any, **options: Any) -> tuple[Space, Any]:
     else:
         space, original = object_space(source, Request(_name(source), columns=columns, **options))
     if options.get("unweighted"):
-        plain: dict[str, Any] = dict.fromkeys(["weights", "costs", "ending", "outcomes", "tries"])
+        plain: dict[str, Any] = dict.fromkeys(
+            ["weights", "stays", "costs", "ending", "outcomes", "tries"]
+        )
         space = replace(space, counted=False, actions=(), **plain)
     return space, original
 

@@ -27,7 +27,8 @@ MAX_STATES = 2_000_000
 MAX_MOVES = 20_000_000
 DOOR = -1  # the `room` of a cell between two rooms
 
-_ARRAYS = ("indptr", "indices", "positions", "cells", "rooms", "weights", "costs", "ending")
+_OF_STATES = ("positions", "cells", "rooms", "stays")
+_ARRAYS = ("indptr", "indices", *_OF_STATES, "weights", "costs", "ending")
 _FACTS = ("directed", "name", "shape", "start", "goals", "counted", "notes", "facts", "frame")
 _TABLES = {"outcomes": ("outcome_", Outcomes), "tries": ("tries_", Tries)}
 _MOST_SUGGESTIONS = 50_000  # a search of more names for a near one takes seconds
@@ -96,6 +97,7 @@ class Space(Stored):
     goals: tuple[int, ...] = ()
     weights: np.ndarray | None = None  # counts or probabilities; None if all moves are alike
     counted: bool = False  # whether the weights are counts
+    stays: np.ndarray | None = None  # each state's weight of staying in place; None if none has any
     costs: np.ndarray | None = None  # None if every move costs 1
     ending: np.ndarray | None = None  # whether a move always ends the episode; None if none does
     outcomes: Outcomes | None = None  # None without actions or rewards

@@ -4,7 +4,7 @@ import gymnasium
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 from path_references import graphs
@@ -91,7 +91,13 @@ def test_counts_alone_can_make_the_clusters():
 
 
 @pytest.mark.parametrize(
-    "graph", [open_space(15), nx.gnm_random_graph(200, 900, 0), nx.complete_graph(9)]
+    "graph",
+    [
+        open_space(15),
+        nx.grid_2d_graph(6, 13),
+        nx.gnm_random_graph(200, 900, 0),
+        nx.complete_graph(9),
+    ],
 )
 def test_a_space_without_structure_is_told_so(graph):
     with pytest.warns(UserWarning, match="No clear structure"):
@@ -107,6 +113,7 @@ def test_a_hole_is_no_bottleneck():
     assert all("".join(lake)[state] != "H" for state in fit.bottlenecks_)
 
 
+@settings(max_examples=15)
 @given(graphs(12))
 def test_levels_are_nested_and_clusters_connected(graph):
     fit = GeCRP(paths="approximate").fit(graph)

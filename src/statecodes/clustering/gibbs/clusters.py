@@ -37,6 +37,7 @@ class Sampled(NamedTuple):
     chains: np.ndarray  # chains x customers, with a last column for the states that take no part
     customer: np.ndarray
     chosen: int = 0
+    near_ties: tuple[int, ...] = ()
 
     def restarts(self, level: int, seeds: list[int]) -> np.ndarray:
         """Return chains x states. The chains have already run, from these seeds."""

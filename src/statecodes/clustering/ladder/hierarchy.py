@@ -1,28 +1,33 @@
-"""Nested levels of rooms or communities, from maximising Eq. 26 over a ladder of scales."""
+"""Nested levels of rooms, communities or basins, from maximising Eq. 26 over a ladder of scales."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
-from statecodes.clustering.bottlenecks import Bottlenecks, find_bottlenecks
+from statecodes.clustering.gibbs import chain_seeds
+from statecodes.clustering.gibbs.consensus import certainty
 from statecodes.clustering.ladder.levels import (
-    CLEAR_LIFE,
+    CONTENDER,
+    FURTHER_LIFE,
     CandidateLevel,
     candidate_levels,
     level_at_papers_scale,
+    level_with_count,
 )
-from statecodes.clustering.ladder.local_kernel import as_network, local_network, space_links
-from statecodes.clustering.ladder.potts import Network, maximise, move_states
-from statecodes.clustering.ladder.rungs import Ladder, in_threads, majorities
+from statecodes.clustering.ladder.merging import without_scraps
+from statecodes.clustering.ladder.network import concentration, description_length, pieces
+from statecodes.clustering.ladder.rungs import LARGE_NETWORK, Ladder, majorities
+from statecodes.clustering.ladder.search import Search
+from statecodes.clustering.traffic import Traffic
 from statecodes.seeds import RandomState, derive_seed, master_seed
 from statecodes.spaces.space import Space
 
-_SETTLING_SCALE = 4.0  # at which the sizes of clusters do little more than break ties
+_NEAR_TIE = 0.75  # of the best worth, from which the shorter description decides
+_WORTH_TELLING = 0.65  # of the best worth; lower, so that whatever another seed may choose is told
+_LINKS_IN_ALL_COPIES = 2_500_000
+_COPIES_TO_CHOOSE = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,41 +36,34 @@ class Hierarchy:
 
     space: Space
     levels: np.ndarray  # levels x states, nested, finest first
-    stability: np.ndarray  # of each level, from 0 to 1
-    chosen: int  # the clearest level, or the one that the resolution asked for
+    stability: np.ndarray  # of each level: the mean certainty of a visit
+    chosen: int  # the clearest level, or the one that was asked for
     certainties: np.ndarray  # levels x states
     has_structure: bool  # whether any level stands out
     n_links: int
     scales: np.ndarray = field(repr=False)  # levels x states: the N that gives each its cluster
+    near_ties: tuple[int, ...] = ()  # the levels that are about as good as the chosen one
+    is_count_given: bool = False
 
     @property
     def labels(self) -> np.ndarray:
         """Each state's cluster at the chosen level."""
         return self.levels[self.chosen]
 
-    @property
-    def certainty(self) -> np.ndarray:
-        """The stability of each state's cluster, times the share of it that the state stays for."""
-        return self.certainties[self.chosen]
-
-    @cached_property
-    def bottlenecks(self) -> Bottlenecks:
-        """The border states. Without structure the borders are arbitrary, and there are none."""
-        return find_bottlenecks(self.space, self.levels if self.has_structure else self.levels[:0])
-
     def restarts(self, level: int, seeds: list[int]) -> np.ndarray:
-        """Return seeds x states: a level found afresh from each seed."""
-        search = _Search.of(self.space)
+        """Return seeds x states: a level found afresh in resampled copies of the traffic."""
+        return self._in_copies(Search.of(Traffic.of(self.space)), level, seeds)
 
-        def restart(seed: int) -> np.ndarray:
-            return search.settle(self.scales[level], np.random.default_rng(seed))
+    def _in_copies(self, search: Search, level: int, seeds: list[int]) -> np.ndarray:
+        if self.is_count_given and level == self.chosen:
+            return search.in_copies(self.scales[level], seeds, most=self.labels.max() + 1)
+        return search.in_copies(self.scales[level], seeds, is_scale_known=self.has_structure)
 
-        return np.array(list(in_threads(restart, seeds)))
 
-
-def stability_of(life: np.ndarray | float) -> np.ndarray:
-    """Return 0 for a cluster of one rung, 0.5 for one that just stands out, and at most 1."""
-    return np.asarray(np.interp(life, [0.5, CLEAR_LIFE, 4.0], [0, 0.5, 1]))
+class _Level(NamedTuple):
+    labels: np.ndarray
+    scales: np.ndarray
+    is_near_tie: bool = False
 
 
 def find_hierarchy(
@@ -73,113 +71,115 @@ def find_hierarchy(
     resolution: float = 1.0,
     random_state: RandomState = 0,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    n_clusters: int | None = None,
+    n_copies: int = 25,
 ) -> Hierarchy:
     """Find the levels that stand out in a space, or if none does, one at the paper's scale.
 
-    A `resolution` r other than 1 adds the level whose scales are those of the clearest over r².
+    A `resolution` r other than 1 adds the level whose scales are those of the clearest over r², and
+    `n_clusters` adds one with that many. Each level is judged on `n_copies` resampled copies, or
+    in a large space on as few as one.
     """
-    seed, search = master_seed(random_state), _Search.of(space)
-    rng = np.random.default_rng(derive_seed(seed, "levels"))
-    ladder = Ladder(search.kernel, _pieces(search.kernel).astype(np.uint32), seed, progress)
-    candidates = candidate_levels(ladder)
-    has_structure = bool(candidates)
-    candidates = candidates or [level_at_papers_scale(ladder)]
-    first = candidates[0]
-    if resolution == 1:
-        labels = search.settle(first.scales, rng, first.labels)
+    seed, search = master_seed(random_state), Search.of(Traffic.of(space))
+    network, rng = search.network, np.random.default_rng(derive_seed(seed, "levels"))
+    ladder = Ladder(network, seed, progress)
+    candidates = candidate_levels(ladder, rng)
+    has_structure, ties = bool(candidates), []
+    if n_clusters is not None:
+        first = level_with_count(ladder, n_clusters)
+        labels = first.labels
     else:
-        scales = first.scales / resolution**2
-        labels = search.settle(scales, rng, joins_lone_states=resolution < 1)
-        first = CandidateLevel(first.rung - resolution + 1, labels, scales)
-        candidates = [first, *candidates[: len(candidates) * has_structure]]
+        first, *ties = _best(search, candidates, rng) or [level_at_papers_scale(ladder)]
+        if resolution != 1:
+            rung = first.rung - 2 * np.log2(resolution) * ladder.per_doubling
+            first, ties = CandidateLevel(rung, first.labels, first.scales / resolution**2), []
+        labels = search.settle(first.scales, rng, first.labels if resolution == 1 else None)
+        labels = without_scraps(network, labels) if resolution <= 1 else labels
+    others = [
+        (other, any(other is tie for tie in ties)) for other in candidates if other is not first
+    ]
+    levels, chosen = _nested(ladder, search, first._replace(labels=labels), others, rng)
 
-    levels = [_judged(ladder, labels, first.scales)]
-    others = sorted(candidates[1:], key=lambda candidate: candidate.rung)
-    is_finer = [candidate.rung < first.rung for candidate in others]
-    for candidate in reversed(others[: sum(is_finer)]):
+    found = Hierarchy(
+        space,
+        np.array([level.labels for level in levels], dtype=np.int64),
+        np.zeros(len(levels)),
+        chosen,
+        np.zeros((len(levels), len(space))),
+        has_structure,
+        len(network.indices),
+        np.array([level.scales for level in levels]),
+        tuple(place for place, level in enumerate(levels) if level.is_near_tie),
+        n_clusters is not None,
+    )
+    seeds = chain_seeds(seed, n_copies)[: max(_LINKS_IN_ALL_COPIES // (found.n_links + 1), 1)]
+    for place, labels in enumerate(found.levels):
+        if labels.any():  # that the copies agree on one cluster of everything says nothing for it
+            copies = found._in_copies(search, place, seeds)
+            found.certainties[place] = certainty(copies, labels, network.size).clip(0, 1)
+            found.stability[place] = np.average(found.certainties[place], weights=network.size)
+    return found
+
+
+def _best(
+    search: Search, candidates: list[CandidateLevel], rng: np.random.Generator
+) -> list[CandidateLevel]:
+    """Return the level to report, and then those that are about as good.
+
+    A level's worth is its merit times how well resampled copies reproduce it. Among those of
+    nearly the best worth, the one that describes the traffic most briefly is reported.
+    """
+    network = search.network
+    contenders = [each for each in candidates if each.merit >= CONTENDER * candidates[0].merit]
+    if len(contenders) < 2:
+        return contenders
+    worth, lengths = np.array([each.merit for each in contenders]), np.zeros(len(contenders))
+    seeds = rng.integers(2**32, size=min(_COPIES_TO_CHOOSE, LARGE_NETWORK // len(network.indices)))
+    for place, contender in enumerate(contenders):
+        labels = without_scraps(network, pieces(network, contender.labels))
+        lengths[place] = description_length(network, labels, search.n_observations)
+        if len(seeds) > 1:
+            sure = certainty(
+                search.in_copies(contender.scales, seeds.tolist()), labels, network.size
+            )
+            share = concentration(network, labels)
+            by_chance = share / (2 - share)
+            beyond_chance = np.average(sure, weights=network.size) - by_chance
+            worth[place] *= max(beyond_chance, 0) / max(1 - by_chance, 1e-9)
+    best = int(np.where(worth >= _NEAR_TIE * worth.max(), lengths, np.inf).argmin())
+    told = np.flatnonzero(worth >= _WORTH_TELLING * worth.max())
+    return [contenders[place] for place in (best, *told[told != best])]
+
+
+def _nested(
+    ladder: Ladder,
+    search: Search,
+    first: CandidateLevel,
+    others: list[tuple[CandidateLevel, bool]],
+    rng: np.random.Generator,
+) -> tuple[list[_Level], int]:
+    """Fit the `others`, each with whether it is a near tie, into and around the `first` level.
+
+    Returns the levels, finest first, and the place of the first among them.
+    """
+    network, levels = search.network, [_Level(first.labels, first.scales)]
+
+    def adds_to(level: _Level, neighbour: _Level) -> bool:
+        is_new = level.labels.max() != neighbour.labels.max()
+        return is_new and (level.is_near_tie or ladder.mean_life(level.labels) >= FURTHER_LIFE)
+
+    others = sorted(others, key=lambda other: other[0].rung)
+    n_finer = sum(other.rung < first.rung for other, _ in others)
+    for other, is_near_tie in reversed(others[:n_finer]):
         inside = search.within(levels[0].labels)
-        level = _judged(
-            ladder, inside.settle(candidate.scales, rng, candidate.labels), candidate.scales
-        )
-        if level.adds_to(levels[0]):
+        labels = without_scraps(inside.network, inside.settle(other.scales, rng, other.labels))
+        if adds_to(level := _Level(labels, other.scales, is_near_tie), levels[0]):
             levels.insert(0, level)
     chosen = len(levels) - 1
-    for candidate in others[sum(is_finer) :]:
-        below, own = levels[-1].labels, search.settle(candidate.scales, rng, candidate.labels)
-        groups = majorities(below.astype(np.uint32), own.astype(np.uint32), below.max() + 1)[0]
-        level = _judged(ladder, _pieces(search.kernel, groups[below]), candidate.scales)
-        if level.adds_to(levels[-1]):
+    for other, is_near_tie in others[n_finer:]:
+        below, own = levels[-1].labels, search.settle(other.scales, rng, other.labels)
+        groups = majorities(below, own, network.size, int(below.max()) + 1)[0]
+        level = _Level(pieces(network, groups[below]), other.scales, is_near_tie)
+        if adds_to(level, levels[-1]):
             levels.append(level)
-    labels, scales, stability, certainties = map(np.array, zip(*levels, strict=True))
-    n_links = len(search.kernel.indices)
-    return Hierarchy(space, labels, stability, chosen, certainties, has_structure, n_links, scales)
-
-
-class _Level(NamedTuple):
-    labels: np.ndarray
-    scales: np.ndarray
-    stability: float
-    certainty: np.ndarray
-
-    def adds_to(self, neighbour: "_Level") -> bool:
-        """Whether the level is still distinct and stable, now that it is nested."""
-        return self.stability >= 0.4 and self.labels.max() != neighbour.labels.max()
-
-
-def _judged(ladder: Ladder, labels: np.ndarray, scales: np.ndarray) -> _Level:
-    life, share_in_cluster = ladder.judge(labels.astype(np.uint32))
-    stability = float(stability_of(life[labels].mean()))
-    return _Level(labels, scales, stability, stability_of(life)[labels] * share_in_cluster)
-
-
-class _Search(NamedTuple):
-    """The same links twice: weighed by the kernel, and by their steps alone."""
-
-    kernel: Network
-    steps: Network
-
-    @classmethod
-    def of(cls, space: Space) -> "_Search":
-        links = space_links(space)
-        steps = links.there + links.back
-        if space.weights is None and not space.directed and len(steps):
-            steps = np.full(len(steps), steps.mean())  # a neighbour counts, whatever its degree
-        return cls(local_network(links), as_network(links, steps))
-
-    def within(self, labels: np.ndarray) -> "_Search":
-        return _Search(*(_inner_links(network, labels) for network in self))
-
-    def settle(
-        self,
-        scales: np.ndarray,
-        rng: np.random.Generator,
-        start: np.ndarray | None = None,
-        joins_lone_states: bool = True,
-    ) -> np.ndarray:
-        """Maximise Q with a scale for each state, then give each state to its likeliest cluster.
-
-        The kernel tells where the clusters are. For a single state on a border, a chance
-        triangle would outweigh several moves, so there the steps alone decide.
-        """
-        size = scales**-0.5
-        kernel = self.kernel._replace(size=size)
-        labels = maximise(kernel, 1.0, rng)[0] if start is None else _pieces(kernel, start)
-        labels = maximise(kernel, 1.0, rng, labels)[0]
-        if joins_lone_states:
-            size = size * (np.bincount(labels)[labels] > 1)
-        labels = move_states(self.steps._replace(size=size), _SETTLING_SCALE, rng, labels)
-        return _pieces(kernel, labels)
-
-
-def _inner_links(network: Network, labels: np.ndarray) -> Network:
-    kept = np.repeat(labels, np.diff(network.indptr)) == labels[network.indices]
-    indptr = np.append(0, np.cumsum(kept))[network.indptr].astype(np.uint32)
-    return Network(indptr, network.indices[kept], network.weight[kept], network.size)
-
-
-def _pieces(network: Network, labels: np.ndarray | None = None) -> np.ndarray:
-    """Number the connected pieces of the clusters, or of the whole, by their first states."""
-    indptr, indices, weight, size = network if labels is None else _inner_links(network, labels)
-    structure = indices.astype(np.int32), indptr.astype(np.int32)
-    graph = csr_array((weight, *structure), shape=(len(size),) * 2)
-    return connected_components(graph, directed=False)[1].astype(np.int64)
+    return levels, chosen

@@ -4,7 +4,8 @@ To first order in the links that a partition cuts, the logarithm of Eq. 26 is a 
 
     Q = - Σ over cut pairs K[i, j] / (1 + Σ_k K[i, k])  -  Σ over clusters size² / N
 
-Here N is any scale, where the paper has the number of states.
+Here N is any scale, where the paper has the number of states. The cost of cutting a link is its
+traffic, and so is the size of a state.
 
 The moves are those of V. A. Traag, L. Waltman and N. J. van Eck, "From Louvain to Leiden:
 guaranteeing well-connected communities", Scientific Reports 9:5233, 2019, with a greedy refinement.
@@ -58,16 +59,6 @@ def maximise(
         inherited[parts] = labels
         _renumber(inherited, np.zeros(count, np.uint32))
         node, labels = parts[node], inherited
-
-
-def move_states(
-    network: Network, scale: float, rng: np.random.Generator, start: np.ndarray
-) -> np.ndarray:
-    """Return the labels after moves of single nodes alone. A cluster may fall into pieces."""
-    order, labels = singletons(len(start)), start.astype(np.uint32)
-    _shuffle(order, seed := int(rng.integers(2**32)))
-    _move_nodes(*network, 2 / scale, order, labels, seed)
-    return labels
 
 
 def contract(network: Network, labels: np.ndarray, count: int) -> Network:

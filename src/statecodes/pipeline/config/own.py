@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from statecodes.pipeline.cache import remembered, source_state
 from statecodes.pipeline.config.base import OneOrMore, Section
@@ -11,6 +11,7 @@ from statecodes.pipeline.config.reading import LogKeys, SpaceKeys, TableKeys
 from statecodes.pipeline.sources import locate
 
 _FIT_SETTINGS = {"model", "start", "goals", "resolution", "paths", "level", "method"}
+_FIT_SETTINGS |= {"n_clusters", "lag"}
 
 
 class _OwnFile(Section):
@@ -34,6 +35,10 @@ class OwnSpace(_OwnFile, SpaceKeys):
     paths: Literal["auto", "exact", "approximate"] = "auto"
     level: Annotated[int, Field(ge=0)] | None = None
     method: Literal["auto", "ladder", "gibbs"] = "auto"
+    n_clusters: Annotated[
+        int | None, Field(ge=1, validation_alias=AliasChoices("clusters", "n_clusters"))
+    ] = None
+    lag: Annotated[int, Field(ge=1)] = 1
 
     def _check(self) -> None:
         from statecodes.clustering.clusterer import Clusterer

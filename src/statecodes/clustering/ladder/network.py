@@ -39,7 +39,7 @@ def as_network(links: csr_array, size: np.ndarray) -> Network:
     """Return the network of a symmetric matrix that has no diagonal."""
     structure = links.indptr.astype(np.uint32), links.indices.astype(np.uint32)
     weight = np.maximum(links.data, _LEAST).astype(np.float32)
-    return Network(*structure, weight, np.maximum(size, _LEAST))
+    return Network(*structure, weight, np.maximum(size, _LEAST * (np.diff(links.indptr) + 1)))
 
 
 def as_matrix(network: Network) -> csr_array:

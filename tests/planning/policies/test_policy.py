@@ -126,6 +126,16 @@ def test_gamblers_ruin_has_its_closed_form_though_one_may_wait_or_pace():
     assert policy.values[i] == pytest.approx((n**2 - i**2) / 3)
 
 
+def test_a_far_prize_is_played_for_though_one_may_wait(monkeypatch):
+    monkeypatch.setattr("statecodes.planning.policies.iteration._MOST_ROUNDS", 3)
+    n, table = 8000, {0: {}}
+    for i in range(1, n):
+        bet = [(0.5, i - 1, 0, i == 1), (0.5, i + 1, i + 1 == n, i + 1 == n)]
+        table[i] = {0: [(1, i, 0, False)], 1: bet}
+    values = solve(table_space(table | {n: {}}), discount=1).values
+    assert values[:n] == pytest.approx(np.arange(n) / n)
+
+
 def test_the_best_way_out_of_a_long_idle_ring_is_found_from_everywhere():
     rng, n = np.random.default_rng(0), 60_000
     ring, pay = rng.permutation(n), rng.random(n)

@@ -41,7 +41,7 @@ def optimise(
     for round_number in range(_MOST_ROUNDS):
         before, earlier = policy.copy(), values.copy()
         change = rounds.sweep(values, policy, settled, _TIE)
-        looping = _looping(choices, policy)
+        looping = looping_states(choices, policy)
         policy[looping] = before[looping]  # Only rounding can have made a loop look better.
         risen = values - earlier > 10 * _TIE * (np.abs(values) + floor)
         if change <= settled or (round_number and not risen.any()):
@@ -64,7 +64,7 @@ def paying_loops(choices: Choices) -> np.ndarray:
     for round_number in range(_MOST_ROUNDS):
         before = policy.copy()
         rounds.sweep(values, policy, 1e-14, 1000 * _TIE)
-        looping = _looping(choices, policy)
+        looping = looping_states(choices, policy)
         if looping.any() or (round_number and np.array_equal(before, policy)):
             break
         values = rounds.evaluate(policy, values)
@@ -185,7 +185,7 @@ def _without_stays(choices: Choices) -> Choices:
     return Choices(choices.state, choices.reward / leaving, weights, choices.number)
 
 
-def _looping(choices: Choices, policy: np.ndarray) -> np.ndarray:
+def looping_states(choices: Choices, policy: np.ndarray) -> np.ndarray:
     """Return the states from which `policy` can never end."""
     acting = policy != NONE
     if choices.ends[policy[acting]].all():

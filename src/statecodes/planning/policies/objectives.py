@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from statecodes.planning.policies.choices import NONE, Choices
-from statecodes.planning.policies.iteration import SMALLEST, optimise, paying_loops
+from statecodes.planning.policies.iteration import SMALLEST, looping_states, optimise, paying_loops
 from statecodes.spaces.outcomes import Outcomes
 from statecodes.spaces.space import Space
 
@@ -68,12 +68,20 @@ def best_of(choices: Choices) -> tuple[np.ndarray, np.ndarray]:
     full = choices.with_stops(choices.any_of(idle | paying[choices.state]))
     safe = full.select(full.sure(full.ends, np.ones(len(full.state), dtype=bool)))
     finite = safe.select(~gaining[safe.state])
-    policy, order = finite.approach(finite.ends)
-    values, policy = optimise(finite, policy, order)
+    values, policy = optimise(finite, *_first_policy(finite))
     values[(policy == NONE) & (np.diff(choices.first) > 0)] = -np.inf
     values[gaining] = np.nan  # unless the gain can be had without the risk of an endless loss
     values[safe.approach(paying[safe.state])[0] != NONE] = np.inf
     return values, finite.numbers(policy)
+
+
+def _first_policy(choices: Choices) -> tuple[np.ndarray, np.ndarray]:
+    """Head for a reward where that is free, since news of it fades. Elsewhere, for an end."""
+    ending, order = choices.approach(choices.ends)
+    free = np.flatnonzero(choices.reward >= 0)
+    heading = choices.select(free).approach(choices.reward[free] > 0)[0]
+    policy = np.where(heading == NONE, ending, np.append(free, NONE)[heading])
+    return np.where(looping_states(choices, policy), ending, policy), order
 
 
 def reach_goals(table: Outcomes, is_goal: np.ndarray, discount: float) -> Solution:

@@ -245,6 +245,15 @@ def test_numbers_in_either_notation_and_labels_that_look_alike(read):
     assert "'Hall' and 'hall' as different states" in " ".join(space.notes)
 
 
+def test_a_matrix_has_one_notation(read):
+    space = read(";a;b\na;0;1,500\nb;2,5;0", cost="entries")
+    assert space.costs.tolist() == [1.5, 2.5] and "decimal marks" in space.notes[0]
+    unclear = ";a;b\na;0;1.500\nb;2;0"
+    assert read(unclear, cost="entries", decimal="comma").costs.tolist() == [1500, 2]
+    with pytest.raises(InputError, match=r"line 2: '1\.500' could have a decimal mark"):
+        read(unclear, cost="entries")
+
+
 def test_a_reward_on_an_episodes_last_row_is_kept(read):
     log = "episode,state,action,reward,terminated\n0,a,1,0,False\n0,b,1,5,True\n1,a,0,0,False"
     table = read(log).outcomes

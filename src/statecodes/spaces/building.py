@@ -203,9 +203,8 @@ def _check_sums(
         raise InputError(
             f"{place(row)}: the probabilities of {whose} sum to {total[row]:.7g}, not 1."
         )
-    return [
-        f"Rounded probabilities missed 1 by up to {gap.max():.2g}, and were scaled to sum to 1."
-    ]
+    said = f"Rounded probabilities missed 1 by up to {gap.max():.2g}, and were scaled to sum to 1."
+    return [Note("rounded", said)]
 
 
 def _trusted_rows(
@@ -240,7 +239,7 @@ def _trusted_rows(
         note += f" That leaves {alone:,} of the states without any move."
     if min_count is None:
         note += " --min-count N sets the least count, and 1 keeps every move."
-    return keep[row_moves], [note]
+    return keep[row_moves], [Note("dropped_moves", note)]
 
 
 def _believed_rows(rows: _Rows, trusted: np.ndarray) -> tuple[_Rows, list[str]]:

@@ -176,7 +176,7 @@ def graph_to_space(
         columns[role] = values = np.array([_number(edge.get(key)) for *_, edge in edges])
         if own and (added := np.array([key not in edge for *_, edge in edges])).any():
             values[added] = 1 if role == "cost" else values[~added].mean()
-            notes.append(f"Moves without a {key} were given {values[added][0]:g}.")
+            notes.append(Note("assumed", f"Moves without a {key} were given {values[added][0]:g}."))
         elif not own:
             notes.append(Note("used", f"Used the edge attribute {key!r} as each move's {role}."))
     if "terminated" in present:

@@ -91,7 +91,7 @@ def parse_map(
     return Map(kinds[numbers], costs[numbers] if request.terrain else None)
 
 
-def without_outside(cells: np.ndarray, notes: list[str]) -> np.ndarray:
+def without_outside(cells: np.ndarray, request: Request) -> np.ndarray:
     """Wall off the blank areas at the border, if the walls enclose the map's real cells."""
     border = np.ones(cells.shape, dtype=bool)
     border[1:-1, 1:-1] = False
@@ -105,7 +105,9 @@ def without_outside(cells: np.ndarray, notes: list[str]) -> np.ndarray:
         return cells
     outside = np.isin(parts, np.setdiff1d(outer, parts[cells != Cell.BLANK]))
     if outside.any():
-        notes.append(f"Left out {outside.sum():,} blank cells that lie outside the walls.")
+        request.note(
+            "outside", f"Left out {outside.sum():,} blank cells that lie outside the walls."
+        )
     return np.where(outside, Cell.WALL, cells)
 
 

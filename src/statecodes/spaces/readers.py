@@ -68,11 +68,11 @@ def read_space(
     OutEdgeView([(0, 1)])
     """
     options = dict(locals())
-    space, original = _read(options.pop("source"), **options)
+    space, originals = _read(options.pop("source"), **options)
     warn_of_notes(space, source)
     kept = {key: space.facts[key] for key in space.facts.keys() & {"time_limit", "dropped_moves"}}
     graph = replace(space, facts=kept).to_graph()
-    if original is not None:
+    for original in originals:
         own = graph.graph.get("statecodes")
         graph.graph.update({**original.graph, "name": space.name, "statecodes": own})
         if own is None:
@@ -111,7 +111,7 @@ def warn_of_notes(space: Space, source: Any) -> list[str]:
     return new
 
 
-def _read(source: Any, **options: Any) -> tuple[Space, Any]:
+def _read(source: Any, **options: Any) -> tuple[Space, list[nx.Graph]]:
     options = {name: value for name, value in options.items() if value is not None}
     if "format" in options:
         check_choice("The format", options["format"], FORMATS)
@@ -119,21 +119,22 @@ def _read(source: Any, **options: Any) -> tuple[Space, Any]:
     for role, names in options.pop("columns", {}).items():
         check_choice("A column's role", role, ROLES)
         columns[role] = [str(names)] if isinstance(names, str | int) else list(map(str, names))
+    request = Request(_name(source), columns=columns, **options)
     if isinstance(source, str | PathLike):
-        request = Request(str(source), columns=columns, **options)
-        space, original = file_space(Path(source), request)
-        space = replace(space, name=Path(source).name)
+        space = replace(file_space(Path(source), request), name=Path(source).name)
     else:
-        space, original = object_space(source, Request(_name(source), columns=columns, **options))
+        space = object_space(source, request)
     if options.get("unweighted"):
         plain: dict[str, Any] = dict.fromkeys(
             ["weights", "stays", "costs", "ending", "outcomes", "tries"]
         )
         space = replace(space, counted=False, actions=(), **plain)
-    return space, original
+    return space, request.graphs
 
 
 def _name(source: Any) -> str:
+    if isinstance(source, str | PathLike):
+        return str(source)
     if isinstance(source, Space) or hasattr(source, "is_directed"):
         return str(source.name or "the graph")
     if hasattr(source, "unwrapped"):

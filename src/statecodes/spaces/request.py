@@ -22,9 +22,13 @@ class Request(SpaceOptions):
 
     name: str
     notes: list[str] = field(default_factory=list)
+    graphs: list[Any] = field(default_factory=list)  # the networkx graph that was read, if any
 
     def fault(self, cause: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}{'' if line is None else f', line {line}'}: {cause}")
+
+    def note(self, kind: str, message: str) -> None:
+        self.notes.append(Note(kind, message))
 
     def check_fits(self, format: str) -> None:
         """Refuse a stated format that the source is not, and options that would have no effect."""
@@ -76,4 +80,4 @@ class Request(SpaceOptions):
                 f"Left out {what}, which could be a strength or a cost. Use it with "
                 f"--weight {name} or --cost {name} (in Python, read_space's weight= or cost=)."
             )
-            self.notes.append(Note("bare_weight", said))
+            self.note("bare_weight", said)

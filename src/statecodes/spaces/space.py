@@ -13,6 +13,7 @@ import numpy as np
 
 from statecodes.base import Arrays, Packed, Stored, nested, part
 from statecodes.errors import InputError, LimitError, suggestion
+from statecodes.notes import kinds_of, with_kinds
 from statecodes.spaces.frame import Frame
 from statecodes.spaces.outcomes import Outcomes
 from statecodes.spaces.tries import Tries
@@ -32,7 +33,7 @@ _ARRAYS = ("indptr", "indices", *_OF_STATES, "weights", "costs", "ending")
 _FACTS = ("directed", "name", "shape", "start", "goals", "counted", "notes", "facts", "frame")
 _TABLES = {"outcomes": ("outcome_", Outcomes), "tries": ("tries_", Tries)}
 _MOST_SUGGESTIONS = 50_000  # a search of more names for a near one takes seconds
-_CELL = re.compile(r"[(\[]?\s*(-?\d{1,9})\s*,\s*(-?\d{1,9})\s*[)\]]?")
+CELL_NAME = re.compile(r"[(\[]?\s*(-?\d{1,9})\s*,\s*(-?\d{1,9})\s*[)\]]?")
 
 
 def check_size(count: int, name: str) -> None:
@@ -176,7 +177,7 @@ class Space(Stored):
         if isinstance(state, list | np.ndarray):
             state = label_from_json(np.asarray(state, dtype=object).tolist())
         text = state_name(state).strip()
-        cell = _CELL.fullmatch(text)
+        cell = CELL_NAME.fullmatch(text)
         for key in (state, text, ",".join(cell.groups()) if cell else text):
             if key in self._index_by_label:
                 return self._index_by_label[key]
@@ -242,6 +243,7 @@ class Space(Stored):
         facts = {key: getattr(self, key) for key in _FACTS}
         facts["states"] = [label_to_json(state) for state in self.states]
         facts["actions"] = label_to_json(self.actions)
+        facts["note_kinds"] = kinds_of(self.notes)
         return arrays, facts
 
     @classmethod
@@ -250,7 +252,8 @@ class Space(Stored):
         facts["states"] = [label_from_json(state) for state in facts["states"]]
         facts["shape"] = facts["shape"] and tuple(facts["shape"])
         facts["frame"] = Frame(*facts["frame"]) if facts.get("frame") else None  # from version 3
-        for key in ("goals", "actions", "notes"):  # version 1 has only the goals
+        facts["notes"] = tuple(with_kinds(facts.get("notes", ()), facts.pop("note_kinds", ())))
+        for key in ("goals", "actions"):  # version 1 has only the goals
             facts[key] = label_from_json(facts.get(key, []))
         for name, (prefix, table) in _TABLES.items():
             if stored := [key for key in arrays if key.startswith(prefix)]:

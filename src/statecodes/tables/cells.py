@@ -42,6 +42,10 @@ class Number(NamedTuple):
     comma: float | None
     unit: str = ""
 
+    @property
+    def either(self) -> float | None:
+        return self.comma if self.point is None else self.point
+
 
 def is_missing(cell: Cell, among_words: bool = False) -> bool:
     """Among words, such as the names of actions, "-" and "none" are words too."""
@@ -54,8 +58,7 @@ def is_date(cell: Cell) -> bool:
 
 
 def is_number(cell: Cell) -> bool:
-    number = read_number(cell)
-    return number.point is not None or number.comma is not None
+    return read_number(cell).either is not None
 
 
 def is_word(cell: Cell) -> bool:

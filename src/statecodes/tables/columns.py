@@ -13,7 +13,6 @@ class Column(NamedTuple):
 
     values: np.ndarray
     codes: np.ndarray
-    is_category: bool = False
 
     @property
     def is_numeric(self) -> bool:
@@ -21,7 +20,7 @@ class Column(NamedTuple):
 
     def take(self, rows: np.ndarray) -> "Column":
         used, codes = np.unique(self.codes[rows], return_inverse=True)
-        return Column(self.values[used], codes, self.is_category)
+        return Column(self.values[used], codes)
 
     def as_cells(self) -> "Column":
         if not self.is_numeric:
@@ -29,7 +28,7 @@ class Column(NamedTuple):
         axis = 0 if self.values.ndim > 1 else None
         values, codes = np.unique(self.values, axis=axis, return_inverse=True)
         cells = np.array(list(map(as_cell, values.tolist())), dtype=object)
-        return Column(cells, codes.ravel()[self.codes], self.is_category)
+        return Column(cells, codes.ravel()[self.codes])
 
 
 class Coder:
@@ -44,29 +43,32 @@ class Coder:
         self._blocks.append(np.array([index.setdefault(cell, len(index)) for cell in cells], "i"))
         return self
 
-    def column(self, is_category: bool = False) -> Column:
+    def column(self) -> Column:
         cells = [unguarded(cell) if isinstance(cell, str) else cell for cell in self._index]
-        return Column(np.array(cells, dtype=object), np.concatenate(self._blocks), is_category)
+        return Column(np.array(cells, dtype=object), np.concatenate(self._blocks))
+
+
+def is_category(values: Any) -> bool:
+    return str(getattr(values, "dtype", "")).lower().startswith(("categor", "enum"))
 
 
 def typed_column(values: Any) -> Column:
     """Take a list, an array, or a series of pandas or polars, with the type that it declares."""
-    declared = str(getattr(values, "dtype", "")).lower()
-    is_category = declared.startswith(("categor", "enum"))
     if isinstance(values, list):
         return Coder().add(map(as_cell, values)).column()
     array = np.asarray(values)
+    is_whole = is_category(values) or "int" in str(values.dtype).lower()
     if array.dtype.kind == "m":
         array = array / np.timedelta64(1, "s")
     elif array.dtype.kind in "MS":
         array = array.astype(str) if array.dtype.kind == "M" else np.char.decode(array, "latin1")
-    elif array.dtype.kind == "f" and array.ndim == 1 and (is_category or "int" in declared):
+    elif array.dtype.kind == "f" and array.ndim == 1 and is_whole:
         array = np.array(values.to_list(), dtype=object)  # as floats, long ids would merge
     if array.ndim > 1:
         array = array.reshape(len(array), int(np.prod(array.shape[1:])))
     if array.dtype.kind in "iuf" or (array.ndim > 1 and array.dtype.kind == "b"):
-        return Column(array, np.arange(len(array)), is_category)
-    return Coder().add(map(as_cell, array.tolist())).column(is_category)
+        return Column(array, np.arange(len(array)))
+    return Coder().add(map(as_cell, array.tolist())).column()
 
 
 def frame_columns(frame: Any) -> tuple[list[str], list[Any]]:

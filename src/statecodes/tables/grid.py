@@ -11,7 +11,7 @@ from statecodes.errors import InputError
 from statecodes.notes import Note
 from statecodes.tables.arrays import array_columns, array_format, read_arrays
 from statecodes.tables.cells import Row, as_text, is_number
-from statecodes.tables.columns import Column, frame_columns, typed_column
+from statecodes.tables.columns import Column, frame_columns, is_category, typed_column
 from statecodes.tables.delimited import find_delimiter, is_marked, split, text_lines
 from statecodes.tables.records import JSON_OPENING, are_records, parse_json, record_columns
 from statecodes.tables.text import ZIP_MARK, decode
@@ -48,6 +48,10 @@ class Grid:
         more = f" and {len(lines) - 5} more" if len(lines) > 5 else ""
         return f"{word}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"
 
+    def usual_mark(self) -> str | None:
+        """Semicolons part the cells where commas are decimal marks, and so leave those in doubt."""
+        return None if self.delimiter == ";" else "likely point"
+
     def fill(self, rows: Iterable[Row]) -> "Grid":
         def filled() -> Iterator[Row]:
             for row in rows:
@@ -73,7 +77,7 @@ def as_lines(rows: Iterable[Row]) -> Iterator[Line]:
 
 def column_grid(source: str, format: str, names: list[str], values: Sequence[Any]) -> Grid:
     columns = list(map(typed_column, values))
-    categories = [place for place, column in enumerate(columns) if column.is_category]
+    categories = [place for place, each in enumerate(values) if is_category(each)]
     return Grid(source, format, header=names, columns=columns, categories=categories)
 
 

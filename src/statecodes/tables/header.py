@@ -53,21 +53,24 @@ def find_header(
     def fit(row: Row) -> tuple[int, int]:
         return len(keys & set(map(header_key, row.cells))), -abs(n_filled(row) - width)
 
-    header: Row | None = max(
-        commented + [row for row in head if 2 * n_filled(row) >= width], key=fit
-    )
-    if header and not fit(header)[0] and rule:
+    full = [row for row in head if 2 * n_filled(row) >= width]
+    header: Row | None
+    if fit(likeliest := max(commented + full, key=fit))[0]:
+        header = likeliest
+    elif rule:
         named = (row for row in commented + data[:_TITLE_ROWS] if rule.is_named(row, data))
         header = next(named, None) or (data[0] if rule.is_unlike(data[0], data[1:]) else None)
-    elif header and not fit(header)[0]:
-        start, is_header = _find_start(head, width)
-        header = head[start] if is_header else None
-        adjoins = commented and commented[0].line + 1 == head[start].line
-        if not is_header and not (adjoins and len(commented[0].cells) == len(head[start].cells)):
-            return None, head[start].line
-        header = header or commented[len(commented) > 1 and are_units(commented[0])]
-    if header and re.match(r"#\w", first := str(header.cells[0])):
-        header = Row(header.line, [first[1:], *header.cells[1:]])
+    else:
+        first, is_header = _find_start(head, width)
+        adjoins = commented and commented[0].line + 1 == first.line
+        if is_header:
+            header = first
+        elif adjoins and len(commented[0].cells) == len(first.cells):
+            header = commented[len(commented) > 1 and are_units(commented[0])]
+        else:
+            return None, first.line
+    if header and re.match(r"#\w", name := str(header.cells[0])):
+        header = Row(header.line, [name[1:], *header.cells[1:]])
     return header, header.line + 1 if header else 0
 
 
@@ -108,44 +111,32 @@ def numeric_columns(head: list[Row]) -> list[int]:
     return sorted(column for column, excess in balance.items() if excess > 0)
 
 
-def _find_start(head: list[Row], width: int) -> tuple[int, bool]:
-    """Return the index of the table's first row, and whether that row is a header."""
-    numeric = numeric_columns(head)
-    full = [index for index, row in enumerate(head) if 2 * n_filled(row) >= width]
+def _find_start(head: list[Row], width: int) -> tuple[Row, bool]:
+    """Return the table's first row, and whether it is a header."""
+    for index, row in enumerate(head[:-2][:_TITLE_ROWS]):
+        if len(row.cells) >= width and _is_header_of_numbers(row, head[index + 1 :]):
+            return row, True
 
-    def fit(index: int) -> int:
-        return -abs(n_filled(head[index]) - width)
+    def misfit(row: Row) -> int:
+        return abs(n_filled(row) - width)
 
-    for index in range(min(len(head) - 2, 10)):
-        if len(head[index].cells) >= width and _is_header_of_numbers(
-            head[index], head[index + 1 :]
-        ):
-            return index, True
-
-    has_numbers = [
-        index
-        for index in full
-        if 2 * sum(map(is_number, cells_at(head[index], numeric))) > len(numeric)
-    ]
-    # "Rows: 20" above the header of a narrow table is not yet the data.
-    runs = [index for index in has_numbers if not _is_heading(head, index + 1, numeric)]
-    if not runs:
-        return max(full, key=fit), True
-    first = runs[0]
-    above = [
-        index
-        for index in full
-        if index < first
-        and any(map(is_word, head[index].cells))
-        and _names_columns(head[index], width)
-    ]
-    if above:
-        plain = [index for index in above if not _is_bracketed(head[index])] or above
-        plain = [index for index in plain if not are_units(head[index])] or plain
-        return max(reversed(plain), key=fit), True
-    if width == 1 and first:
-        return first - 1, True
-    return first, any(map(is_word, cells_at(head[first], numeric)))
+    numeric, full = numeric_columns(head), []
+    for index, row in enumerate(head):
+        if 2 * n_filled(row) < width:
+            continue
+        has_numbers = 2 * sum(map(is_number, cells_at(row, numeric))) > len(numeric)
+        # "Rows: 20" above the header of a narrow table is not yet the data.
+        if has_numbers and not _is_heading(head, index + 1, numeric):
+            break
+        full.append(row)
+    else:
+        return min(full, key=misfit), True
+    if above := [x for x in full if any(map(is_word, x.cells)) and _names_columns(x, width)]:
+        plain = [x for x in above if not _is_bracketed(x)] or above
+        return min(reversed([x for x in plain if not are_units(x)] or plain), key=misfit), True
+    if width == 1 and index:
+        return head[index - 1], True
+    return row, any(map(is_word, cells_at(row, numeric)))
 
 
 def _names_columns(row: Row, width: int) -> bool:

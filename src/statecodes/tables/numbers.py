@@ -39,7 +39,7 @@ def read_numbers(
         if getattr(number, mark) is not None:
             continue
         cause = "is not a number. Correct it, or leave it empty."
-        if number[:2] != (None, None):
+        if number.either is not None:
             raise fault(cell, f"is not a number with a decimal {mark}.")
         if _BOUND.fullmatch(str(cell)):
             raise fault(

@@ -101,7 +101,7 @@ class Table:
         self.source, self.place, self.notes = grid.source, grid.place, grid.notes
         self.empty_lines, self.has_header = grid.empty_lines, any(name != "" for name in header)
         self.header_line = found.line if found else 0
-        self._delimiter, self._decimal = grid.delimiter, decimal
+        self._usual_mark, self._decimal = grid.usual_mark(), decimal
 
         self.width = len(header)  # with the empty columns, which `names` leaves out
         self.places = [
@@ -138,12 +138,13 @@ class Table:
 
     def blank(self, name: str, code: str) -> None:
         """Empty the cells of a column that hold a code. 99 matches 99.0 too."""
-        column, value = self._columns[name].as_cells(), _value(code)
-        same = [as_text(x) == code or _value(x) == value is not None for x in column.values]
+        cells, codes = column = self._columns[name].as_cells()
+        value = read_number(code).either
+        same = [as_text(x) == code or read_number(x).either == value is not None for x in cells]
         self.codes.setdefault(name, []).append(code)
-        if count := np.sum((same & (column.values != ""))[column.codes]):
+        if count := np.sum((same & (cells != ""))[codes]):
             self._unblanked.setdefault(name, column)
-            self._columns[name] = column._replace(values=np.where(same, "", column.values))
+            self._columns[name] = Column(np.where(same, "", cells), codes)
             self._known = {}
             self.note("missing_code", f"Took {code} as missing in {count:,} rows of {name!r}.")
 
@@ -186,7 +187,7 @@ class Table:
     @_remembered
     def kind(self, name: str) -> Kind:
         """Say what most of a column's cells hold, judging by up to 1,000 of them."""
-        values, codes, _ = self._columns[name]
+        values, codes = self._columns[name]
         present = codes[~self.absent(name)]
         sample = values[present[:: len(present) // 1000 + 1]]
         if not len(sample):
@@ -209,7 +210,7 @@ class Table:
     @_remembered
     def absent(self, name: str, among_words: bool = False) -> np.ndarray:
         """Return whether each row's value is missing."""
-        values, codes, _ = self._columns[name]
+        values, codes = self._columns[name]
         if not values.dtype.hasobject:
             return np.isnan(values).reshape(len(values), -1).all(axis=1)[codes]
         return np.array([is_missing(cell, among_words) for cell in values], bool)[codes]
@@ -217,7 +218,7 @@ class Table:
     @_remembered
     def coded(self, name: str) -> tuple[list[str], np.ndarray]:
         """Return a column's texts as they were written, and each row's index among them."""
-        values, codes, _ = self._columns[name].as_cells()
+        values, codes = self._columns[name].as_cells()
         return list(map(as_text, values)), codes
 
     def texts(self, name: str) -> list[str]:
@@ -226,7 +227,7 @@ class Table:
 
     def copies(self, name: str) -> list[Copied]:
         """Return a column for an output: with every digit, and with its codes for missing."""
-        values, codes, _ = self._unblanked.get(name, self._columns[name]).as_cells()
+        values, codes = self._unblanked.get(name, self._columns[name]).as_cells()
         texts = [str(x) if isinstance(x, float) and x % 1 else as_text(x) for x in values]
         return [Copied(texts[code]) for code in codes.tolist()]
 
@@ -238,9 +239,9 @@ class Table:
     @_remembered
     def numbers(self, name: str) -> np.ndarray:
         """Return the cells as floats, with NaN where missing, or say which cell is no number."""
-        values, codes, _ = self._columns[name]
+        values, codes = self._columns[name]
         if values.dtype.hasobject or values.ndim > 1:
-            values, codes, _ = self._columns[name].as_cells()
+            values, codes = self._columns[name].as_cells()
             fault = partial(self._cell_fault, name)
             values, notes = read_numbers(
                 values.tolist(), name, self._decimal, self.mark_of_file, fault
@@ -250,7 +251,7 @@ class Table:
 
     def vectors(self, name: str) -> np.ndarray:
         """Return rows × values, with NaN where missing. A cell may be a list, or true or false."""
-        values, codes, _ = self._columns[name]
+        values, codes = self._columns[name]
         if self.kind(name) == "list":
             if values.dtype.hasobject:
                 values = read_lists(values.tolist(), partial(self._cell_fault, name))
@@ -268,7 +269,7 @@ class Table:
     def flags(self, name: str) -> np.ndarray:
         """Return whether each cell is true. A missing one is not."""
         texts, codes = self.coded(name)
-        truth = [0 if is_missing(text) else TRUTH.get(_label(text), _value(text)) for text in texts]
+        truth = [0 if is_missing(x) else TRUTH.get(_label(x), read_number(x).either) for x in texts]
         if wrong := [text for text, each in zip(texts, truth, strict=True) if each not in (0, 1)]:
             raise self._cell_fault(name, wrong[0], "is not 0, 1, true or false.")
         return np.array(truth, dtype=bool)[codes]
@@ -340,14 +341,7 @@ class Table:
             if not column.is_numeric and name not in self.categories and self.kind(name) == "number"
             for cell in column.values[:1000]
         } - {None}
-        if len(marks) == 1:
-            return marks.pop()
-        return None if self._delimiter == ";" else "likely point"
-
-
-def _value(cell: Cell) -> float | None:
-    number = read_number(cell)
-    return number.comma if number.point is None else number.point
+        return marks.pop() if len(marks) == 1 else self._usual_mark
 
 
 def _label(cell: Cell) -> str:

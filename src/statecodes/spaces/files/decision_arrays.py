@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from statecodes.notes import Note
 from statecodes.spaces.request import Request
 from statecodes.spaces.space import Space, check_size
 
@@ -107,7 +106,7 @@ def _only_order(T: Any, shape: tuple[int, ...], request: Request) -> Order:
             )
     if orders and orders[0] != _AXES:
         text = f"Used the axes as {', '.join(orders[0])}, the one usual order that fits."
-        request.notes.append(Note("used", text))
+        request.note("used", text)
     return orders[0] if orders else _AXES
 
 

@@ -11,7 +11,6 @@ from xml.etree import ElementTree
 import networkx as nx
 
 from statecodes.errors import InputError
-from statecodes.notes import Note
 from statecodes.spaces.graphs import TWO_WAY, WAYS, graph_to_space
 from statecodes.spaces.request import Request
 from statecodes.spaces.space import MAX_STATES, Space, check_size
@@ -28,6 +27,7 @@ _FAULTS = (
 
 def networkx_space(graph: nx.Graph, request: Request, format: str = "networkx") -> Space:
     request.check_fits(format)
+    request.graphs.append(graph)
     space = graph_to_space(
         graph,
         weight=request.weight,
@@ -41,7 +41,7 @@ def networkx_space(graph: nx.Graph, request: Request, format: str = "networkx") 
     return replace(space, notes=(*request.notes, *space.notes), facts=facts)
 
 
-def parse_graph(content: Any, format: str, request: Request) -> nx.Graph:
+def graph_file_space(content: Any, format: str, request: Request) -> Space:
     """`content` is the file's text, or for node-link data the parsed JSON."""
     title, parse = _PARSERS[format]
     if isinstance(content, str) and (count := len(re.findall(r"\bnode\s", content))) > MAX_STATES:
@@ -61,7 +61,7 @@ def parse_graph(content: Any, format: str, request: Request) -> nx.Graph:
         for holder in (node, node.get("graphics"), isinstance(viz, dict) and viz.get("position")):
             if isinstance(holder, dict) and "x" in holder and "y" in holder:
                 node.setdefault("pos", (holder["x"], holder["y"]))
-    return graph
+    return networkx_space(graph, request, format)
 
 
 def _relabelled(graph: nx.Graph) -> nx.Graph:
@@ -123,9 +123,10 @@ def _graphml(text: str, request: Request) -> nx.Graph:
             node.remove(inner)
             groups.add(node)
     if groups:
-        request.notes.append(
+        request.note(
+            "assumed",
             f"Took {len(groups)} of the nodes as groups of states. A group is a state itself only "
-            "if an edge names it."
+            "if an edge names it.",
         )
     kept = [node for node in nodes if node not in groups or node.get("id") in joined]
     top[:] = [*(part for part in top if not part.tag.endswith(("}node", "}edge"))), *kept]
@@ -146,7 +147,7 @@ def _gexf(text: str, request: Request) -> nx.Graph:
             element.set("type", "string")
     for top in root.findall(_GEXF + "graph"):
         if top.get("mode") == "dynamic":
-            request.notes.append(Note("unused", "Left out the times: every edge is always there."))
+            request.note("unused", "Left out the times: every edge is always there.")
         default, edges = top.get("defaultedgetype"), []
         for part in top.findall(_GEXF + "edges"):
             edges += [(edge, edge.attrib.pop("type", default) == "directed") for edge in part]

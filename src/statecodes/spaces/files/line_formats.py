@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from statecodes.notes import Note
 from statecodes.spaces.grids import Line, map_lines
 from statecodes.spaces.request import Request
 from statecodes.spaces.space import Space, check_moves, check_size
@@ -50,7 +49,7 @@ def _counted(text: str, request: Request) -> Space:
             raise request.fault(f"states are numbered from {first} to {count + first - 1}.", number)
     if lines[edges + 1 :]:
         text = f"Left out what follows the edges, from line {lines[edges + 1][0]}."
-        request.notes.append(Note("unused", text))
+        request.note("unused", text)
     origin, target = np.reshape(pairs, (-1, 2)).T - first
     return request.build("counted", range(first, count + first), origin, target, one_way=False)
 
@@ -172,11 +171,11 @@ def _pajek(text: str, request: Request) -> Space:
     if edges is None:
         raise request.fault("expected '*Vertices N' first.")
     if described:
-        request.notes.append(Note("unused", "Left out the edges' labels and styles."))
+        request.note("unused", "Left out the edges' labels and styles.")
     numbers = range(1, edges.size + 1)
     states = [labels.get(number, str(number)) for number in numbers]
     if len(set(states)) < len(states):
-        request.notes.append("Took the vertices' numbers as names, since their labels repeat.")
+        request.note("assumed", "Took the vertices' numbers as names, since their labels repeat.")
         states = list(map(str, numbers))
     placed = len(places) == edges.size and len({*map(tuple, places.values())}) > 1
     positions = np.array([places[number] for number in numbers]) if placed else None

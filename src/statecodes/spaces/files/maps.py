@@ -59,7 +59,7 @@ def unspaced(lines: list[Line]) -> list[Line] | None:
 
 def _typed(lines: list[Line], request: Request) -> list[Line]:
     if tight := unspaced(lines):
-        request.notes.append("Took the gaps between the map's symbols as separators, not as cells.")
+        request.note("assumed", "Took the gaps between the map's symbols as separators, not cells.")
     return tight or lines
 
 
@@ -68,7 +68,7 @@ def _ascii(text: str, request: Request) -> Map:
     plan = parse_map(
         _typed(lines, request) if unspaced(lines) else ascii_lines(text), ASCII, request
     )
-    return plan._replace(cells=without_outside(plan.cells, request.notes))
+    return plan._replace(cells=without_outside(plan.cells, request))
 
 
 def _plain(format: str) -> Callable[[str, Request], Map]:
@@ -121,7 +121,7 @@ def _minigrid(text: str, request: Request) -> Map:
         lines.insert(0, (lines[0][0] - 1, ""))
     padded = [(number, line.ljust(width + len(line) % 2 - width % 2)) for number, line in lines]
     plan = parse_map(padded, _MINIGRID, request)
-    cells = without_outside(plan.cells, request.notes)
+    cells = without_outside(plan.cells, request)
     for row, (number, line) in enumerate(lines):
         if cells[row, len(line) // 2 :].any():
             raise request.fault("the row ends before its wall.", number)
@@ -132,9 +132,8 @@ def _minigrid(text: str, request: Request) -> Map:
         if symbol == "L" and cells[row, col] == WALL
     ]
     if doors:
-        request.notes.append(
-            f"Took the locked door at {' and '.join(doors)} as closed, since keys are not modelled."
-        )
+        said = f"Took the locked door at {' and '.join(doors)} as closed"
+        request.note("assumed", f"{said}, since keys are not modelled.")
     return plan._replace(cells=cells)
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from statecodes.notes import Note
 from statecodes.spaces.files.decision_arrays import ENTRIES, ROUNDING, decision_space, stated_axes
 from statecodes.spaces.request import Request
 from statecodes.spaces.space import Space, check_moves, check_size
@@ -32,7 +31,7 @@ def chosen_arrays(arrays: dict[str, Any], content: bytes, request: Request) -> A
             f"holds the arrays {', '.join(arrays)}. Save one matrix alone, or the arrays T and R."
         )
     if others := [name for name in arrays if name not in (*names, "R")]:
-        request.notes.append(Note("unused", f"Left out the arrays {', '.join(others)}."))
+        request.note("unused", f"Left out the arrays {', '.join(others)}.")
     return (arrays[names[0]], arrays["R"]) if "R" in arrays.keys() - names else arrays[names[0]]
 
 
@@ -98,7 +97,7 @@ def matrix_space(
         origin, target, numbers["cost"] = origin[finite], target[finite], values[finite]
         absent = "a masked entry" if is_masked else "0"
         said = f"Used the entries as costs, and {absent} or inf as no move."
-        request.notes.append(Note("used", said))
+        request.note("used", said)
     elif (values == 1).all():
         pass
     elif not (request.weight or axes) and by_column.all() and not by_row.all():
@@ -109,13 +108,14 @@ def matrix_space(
     elif not request.weight and values.max() <= 1 + ROUNDING and by_row.mean() > 0.5:
         numbers["probability"] = values
         said = "Used the entries as probabilities, from a row's state to a column's."
-        request.notes.append(Note("used", said))
+        request.note("used", said)
     else:
         numbers["count"] = values
         if not (request.weight or request.unweighted):
-            request.notes.append(
+            request.note(
+                "assumed",
                 "Took the entries as counts or strengths, since the rows do not sum to 1. If they "
-                f"are distances, give --cost {ENTRIES}."
+                f"are distances, give --cost {ENTRIES}.",
             )
     return request.build(
         "matrix",

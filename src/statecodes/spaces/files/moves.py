@@ -14,7 +14,7 @@ from statecodes.logs.states import as_states, negative_mark, state_labels, unkno
 from statecodes.logs.steps import Steps, read_steps
 from statecodes.spaces.files.plain_columns import ARROWS
 from statecodes.spaces.request import Request
-from statecodes.spaces.space import Space, check_size
+from statecodes.spaces.space import CELL_NAME, Space, check_size
 from statecodes.spaces.ways import BOTH, ODD, UNSTATED, open_ways, stated_ways
 from statecodes.tables.cells import PLAIN_NUMBER, is_missing
 from statecodes.tables.delimited import is_marked
@@ -22,7 +22,6 @@ from statecodes.tables.table import Table
 
 _REPEATS = 1.2  # rows for each distinct move, from which an edge list is taken for a log
 _FRACTION = re.compile(r"\d[.]\d*[1-9]|\de-\d|^-?\d+,\d{4,}$")
-_CELL = re.compile(r"[(\[]?(-?\d{1,9}), ?(-?\d{1,9})[)\]]?")
 _AMOUNTS = ("count", "probability", "cost", "reverse_cost", "reward")
 _DIRECTIONS = {"type", "oneway", "reverse_cost"}
 
@@ -157,9 +156,9 @@ def _unknown_states(
         table.require(ends[0][0], unknown[:, 0] & unknown.all())
         return unknown
     marks = np.array(list(map(is_missing, labels)))
-    if not marks.any() and "-1" not in labels:
-        return np.zeros(codes.shape, dtype=bool)
     unknown = np.zeros(codes.shape, dtype=bool)
+    if not marks.any() and "-1" not in labels:
+        return unknown
     is_origin = np.bincount(codes[:, 0], minlength=len(labels)) > 0
     unknown[:, 1] = (marks & ~is_origin)[codes[:, 1]] & (format != "edges")
     are_numbers = all(PLAIN_NUMBER.fullmatch(x) for x in labels if not is_missing(x))
@@ -259,7 +258,7 @@ def _forward_cost(table: Table, roles: Roles) -> str:
 
 def _positions(states: list[Any], first: str) -> np.ndarray | None:
     """States that are named like the cells of a map are drawn there."""
-    if not all(_CELL.fullmatch(str(state)) for state in states):
+    if not all(CELL_NAME.fullmatch(str(state)) for state in states):
         return None
-    cells = np.array([_CELL.findall(state)[0] for state in states], dtype=float)
+    cells = np.array([CELL_NAME.findall(state)[0] for state in states], dtype=float)
     return cells if re.search(r"(?i)(\b|_)x", first) else cells[:, ::-1] * (1, -1)

@@ -10,7 +10,6 @@ import numpy as np
 import yaml
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from statecodes.notes import Note
 from statecodes.spaces.frame import Frame
 from statecodes.spaces.grids import Map
 from statecodes.spaces.request import Request
@@ -26,7 +25,7 @@ def picture_map(content: bytes, request: Request) -> Map:
     grey = 255 - (255 - grey) * alpha / 255  # on white paper
     free = (255 - grey) / 255 < _FREE_BELOW
     if between := np.count_nonzero(~free & (grey > 90)):
-        request.notes.append(f"Took {between:,} grey pixels as walls. Only light ones are free.")
+        request.note("assumed", f"Took {between:,} grey pixels as walls. Only light ones are free.")
     return Map(free.astype(np.int8))
 
 
@@ -50,16 +49,17 @@ def ros_map(text: str, folder: Path, request: Request) -> Map:
     free = (darkness < threshold) & (alpha == 255)
     if mode == "trinary" and (free & (grey == _UNKNOWN_GREY)).any():
         free &= grey != _UNKNOWN_GREY
-        request.notes.append(
+        request.note(
+            "assumed",
             f"Took the grey {_UNKNOWN_GREY} as unknown ground, which is not free, although "
-            f"free_thresh is {threshold:g}."
+            f"free_thresh is {threshold:g}.",
         )
     return Map(free.astype(np.int8), frame=_frame(settings, request))
 
 
 def _frame(settings: dict[str, Any], request: Request) -> Frame | None:
     if "resolution" not in settings:
-        request.notes.append(Note("assumed", "It states no resolution, so lengths are in cells."))
+        request.note("assumed", "It states no resolution, so lengths are in cells.")
         return None
     resolution, origin = settings["resolution"], settings.get("origin", [0, 0, 0])
     try:
@@ -74,10 +74,10 @@ def _frame(settings: dict[str, Any], request: Request) -> Frame | None:
         )
     if "origin" not in settings:
         said = "It states no origin, so its lower left corner is taken as 0,0."
-        request.notes.append(Note("assumed", said))
+        request.note("assumed", said)
     if frame.yaw:
         said = f"Turned the map by its origin's yaw of {yaw:g}, which some ROS programs ignore."
-        request.notes.append(Note("assumed", said))
+        request.note("assumed", said)
     return frame
 
 
@@ -91,7 +91,7 @@ def _pixels(content: bytes, name: str, request: Request) -> tuple[np.ndarray, np
             image = Image.open(io.BytesIO(content))
             upright = ImageOps.exif_transpose(image) or image
         if (frames := getattr(image, "n_frames", 1)) > 1:
-            request.notes.append(Note("unused", f"Took the first of the {frames} pictures in it."))
+            request.note("unused", f"Took the first of the {frames} pictures in it.")
         if upright.mode.startswith("I"):  # 16 bits, which Pillow would clip
             return np.asarray(upright, np.float32) / 257, np.array(255)
         pixels = np.asarray(upright.convert("RGBA"))

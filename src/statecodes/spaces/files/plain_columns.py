@@ -11,8 +11,12 @@ from statecodes.tables.cells import PLAIN_NUMBER, is_date, is_missing, is_word
 from statecodes.tables.grid import Line
 from statecodes.tables.table import Table
 
+# A format, and the places of the state, or of a move's two ends and then its arrow or action.
+Layout = tuple[str, tuple[list[int], ...]]
+
 ARROWS = {"->": "directed", "-->": "directed", "→": "directed"}
 ARROWS |= dict.fromkeys(["--", "-", "<->", "↔", "–"], "undirected")
+MAZE_HINT = " If it is a map of 1 (wall) and 0 (free), give --format d4rl."
 
 
 def unrecognised(request: Request, why: str, line: int | None = None) -> InputError:
@@ -25,37 +29,32 @@ def unrecognised(request: Request, why: str, line: int | None = None) -> InputEr
     )
 
 
-def plain_columns(table: Table, data: list[Line], request: Request) -> tuple[str, dict[str, int]]:
-    """Without a pair of known names, accept only what can be nothing but columns of states.
-
-    Return the format, and the place of each role's column.
-    """
+def plain_columns(table: Table, data: list[Line], request: Request) -> Layout:
+    """Without a pair of known names, accept only what can be nothing but columns of states."""
     first = int(table.row_labels is not None)
     names, body = table.names[first:] * table.has_header, [row[first:] for _, row in data]
     width = Counter(map(len, body)).most_common(1)[0][0]
     line = table.header_line or data[0][0]
     # A long list of few whole numbers is a discrete trajectory, unless it is a map of 0 and 1.
     labels = {row[0] for row in body if row}
-    is_walk = len(body) > max(100, 2 * len(labels)) and all(
-        re.fullmatch(r"-?\d+", x) for x in labels
-    )
-    is_walk &= not all(re.fullmatch("[01]{3,}", label) for label in labels)
+    is_maze = all(re.fullmatch("[01]{3,}", label) for label in labels)
+    are_whole = all(re.fullmatch(r"-?\d+", label) for label in labels)
+    is_walk = are_whole and not is_maze and len(body) > max(100, 2 * len(labels))
     if width == 1 and (request.format == "visits" or (is_walk and not request.format)):
-        return "visits", {"state": first}
+        return "visits", ([first],)
     if width < 2 or request.format == "visits":
         visits = [row[0] for row in body if len(row) == 1 and re.fullmatch(r"\w[\w ,.-]*", row[0])]
         hint = " If each line is a visit to a state, in order, give --format visits."
         hint *= len(set(visits)) < len(visits) == len(body)
-        if all(re.fullmatch("[01]{3,}", row[0]) for row in body if row):
-            hint = " If it is a map of 1 (wall) and 0 (free), give --format d4rl."
+        hint = MAZE_HINT if is_maze else hint
         begins = ", ".join(names or data[0][1])[:40]
         raise unrecognised(request, f"not a map or a list of edges; it begins {begins!r}.{hint}")
     if len(names) == 3 and names[1].lower() == "action" and not is_known_name(names[2]):
-        return "transitions", {"from": first, "to": first + 2}
+        return "transitions", ([first], [first + 2])
     if any(map(is_known_name, names[:2])) or (visited_columns(names)[1:] and not request.format):
         raise unrecognised(request, "no column says where a move leads.", line)
     if width == 3 and all(len(row) > 1 and row[1] in ARROWS for row in body):
-        return "edges", {"from": first, "type": first + 1, "to": first + 2}
+        return "edges", ([first], [first + 2], [first + 1])
     has_number = any(called(names[2:3], k) for k in ("weight", "count", "probability", "cost"))
     format = request.format or _format_of_columns(body, 2 if has_number else width, request)
     to = 2 if format == "transitions" and width > 2 else 1
@@ -64,7 +63,7 @@ def plain_columns(table: Table, data: list[Line], request: Request) -> tuple[str
         raise unrecognised(request, f"its columns do not look like a move's two states: {doubt}.")
     if not names:
         _check_rest(data, request, to)
-    return format, {"from": first, "to": first + to} | ({"action": first + 1} if to == 2 else {})
+    return format, ([first], [first + 1]) if to == 1 else ([first], [first + 2], [first + 1])
 
 
 def _format_of_columns(body: list[list[str]], width: int, request: Request) -> str:

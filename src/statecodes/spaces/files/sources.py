@@ -34,11 +34,10 @@ _PICTURE = re.compile(
 )
 
 
-def file_space(path: Path, request: Request) -> tuple[Space, Any]:
-    """Return the space, and the networkx graph behind it if there is one."""
+def file_space(path: Path, request: Request) -> Space:
     content = read_bytes(path)
     if grid := binary_grid(content, request.name, request.sheet):
-        return tabular_space(grid, request), None
+        return tabular_space(grid, request)
     if array_format(content) == NUMPY and stored_kind(path):
         return object_space(Space.load(path), request)
     if array_format(content):
@@ -47,95 +46,90 @@ def file_space(path: Path, request: Request) -> tuple[Space, Any]:
         arrays = read_arrays(content, request.name, request.notes)
         if (chosen := chosen_arrays(arrays, content, request)) is not None:
             return object_space(chosen, request)
-        return _columns_space(*array_columns(arrays, request.name, request.notes), request), None
+        return _columns_space(*array_columns(arrays, request.name, request.notes), request)
     if _PICTURE.match(content):
         from statecodes.spaces.files.pictures import picture_map
 
         request.check_fits("picture")
-        return grid_space(picture_map(content, request), request, "picture"), None
+        return grid_space(picture_map(content, request), request, "picture")
     if not (text := decoded(content, request.name, request.notes)).strip():
         raise request.fault("the file is empty.")
     return _text_space(text, path, request)
 
 
-def _text_space(text: str, path: Path, request: Request) -> tuple[Space, Any]:
+def _text_space(text: str, path: Path, request: Request) -> Space:
     format = signature(text, request)
     if format == "json":
         return object_space(parse_json(text, request.name, request.notes), request, from_json=True)
     if format == "matrix_market":
         from statecodes.spaces.files.matrices import matrix_market
 
-        return matrix_market(text, request), None
+        return matrix_market(text, request)
     if format:
         request.check_fits(format)
     guessed = not (format or request.format)
     format = format or request.format or likely_format(text, path.suffixes, request)
     try:
         if format in ("graphml", "gexf", "gml"):
-            return _graph_space(text, format, request)
+            from statecodes.spaces.files.graph_files import graph_file_space
+
+            return graph_file_space(text, format, request)
         if format == "ros":
             from statecodes.spaces.files.pictures import ros_map
 
-            return grid_space(ros_map(text, path.parent, request), request, format), None
+            return grid_space(ros_map(text, path.parent, request), request, format)
         if format in MAP_READERS:
-            return grid_space(MAP_READERS[format](text, request), request, format), None
+            return grid_space(MAP_READERS[format](text, request), request, format)
         if format in LINE_READERS:
-            return LINE_READERS[format](text, request), None
+            return LINE_READERS[format](text, request)
     except InputError as error:
         if guessed and not isinstance(error, LimitError):
             raise InputError(f"{error} (Read as {format}; --format names another.)") from None
         raise
-    return tabular_space(text_grid(text, request.name), request), None
-
-
-def _graph_space(content: Any, format: str, request: Request) -> tuple[Space, Any]:
-    from statecodes.spaces.files.graph_files import networkx_space, parse_graph
-
-    graph = parse_graph(content, format, request)
-    return networkx_space(graph, request, format), graph
+    return tabular_space(text_grid(text, request.name), request)
 
 
 def _columns_space(names: list[str], columns: list[Any], request: Request) -> Space:
     return tabular_space(column_grid(request.name, "columns", names, columns), request)
 
 
-def object_space(source: Any, request: Request, from_json: bool = False) -> tuple[Space, Any]:
+def object_space(source: Any, request: Request, from_json: bool = False) -> Space:
     if isinstance(source, Space):
         plain = Request(request.name, unweighted=request.unweighted, notes=request.notes)
-        return (source, None) if request == plain else object_space(source.to_graph(), request)
+        return source if request == plain else object_space(source.to_graph(), request)
     if hasattr(source, "adj") and hasattr(source, "is_directed"):
         from statecodes.spaces.files.graph_files import networkx_space
 
-        return networkx_space(source, replace(request, format=None)), source
+        return networkx_space(source, replace(request, format=None))
     if hasattr(source, "unwrapped"):
-        return environment_space(source, request), None
+        return environment_space(source, request)
     if hasattr(source, "columns") and hasattr(source, "dtypes"):
-        return _columns_space(*frame_columns(source), request), None
+        return _columns_space(*frame_columns(source), request)
     if hasattr(source, "dtype") and len(source.shape) == 1 and not any(map(np.ndim, source[:1])):
-        return _columns_space(["run", "state"], [np.zeros(len(source)), source], request), None
+        return _columns_space(["run", "state"], [np.zeros(len(source)), source], request)
     if isinstance(source, Mapping):
         if "nodes" in source and ("links" in source or "edges" in source):
-            return _graph_space(source, "node_link", request)
-        return table_space(source, request), None
-    if isinstance(source, list):
-        return _list_space(source, request, from_json), None
-    if isinstance(source, tuple) and len(source) == 2:
-        from statecodes.spaces.files.matrices import matrix_space
+            from statecodes.spaces.files.graph_files import graph_file_space
 
-        return matrix_space(source[0], request, rewards=source[1]), None
+            return graph_file_space(source, "node_link", request)
+        return table_space(source, request)
+    if isinstance(source, list):
+        return _list_space(source, request, from_json)
+    if isinstance(source, tuple) and len(source) == 2:
+        return _array_space(source[0], request, rewards=source[1])
     if hasattr(source, "dtype") and hasattr(source, "ndim"):
-        return _array_space(source, request), None
+        return _array_space(source, request)
     raise InputError(
         "A file, a networkx graph, a matrix, a data frame, a Gymnasium environment or its P table "
         f"is needed, not a {type(source).__name__}."
     )
 
 
-def _array(nested: Any) -> np.ndarray | None:
+def _array(nested: Any) -> np.ndarray:
     try:
         return np.ma.array(nested, float)
     except (OverflowError, TypeError, ValueError):
-        return None
+        return np.empty(0)
 
 
 def _list_space(source: list[Any], request: Request, from_json: bool) -> Space:
@@ -152,36 +146,29 @@ def _list_space(source: list[Any], request: Request, from_json: bool) -> Space:
     if are_runs or (request.format == "visits" and not request.columns and isinstance(first, list)):
         return tabular_space(runs_grid(source, request), request)
     array = _array(source)
-    is_flat = isinstance(first, list | tuple) and not any(
-        isinstance(x, list | tuple | dict) for x in first
-    )
-    if array is not None and array.size and array.ndim in (2, 3):
-        is_maze = (
-            array.ndim == 2 and np.isin(array, (0, 1)).all() and request.format in (None, "d4rl")
-        )
-        if from_json and is_maze and not request.format and _is_adjacency(array):
-            raise ambiguous(request, "d4rl", "matrix")
-        if not (
-            from_json and (is_maze or (array.ndim == 2 and _is_whole(array) and not request.format))
-        ):
-            return _array_space(array, request)
-    if is_flat and first:
+    if array.size and array.ndim in (2, 3) and not (from_json and _is_maze(array, request)):
+        return _array_space(array, request)
+    is_row = isinstance(first, list | tuple) and len(first) > 0
+    if is_row and not any(isinstance(cell, list | tuple | dict) for cell in source[0]):
         return grid_space(maze_map(source, request), request, "d4rl")
     return table_space(source, request)
 
 
-def _is_whole(array: np.ndarray) -> bool:
+def _is_maze(array: np.ndarray, request: Request) -> bool:
+    """In JSON, rows of whole numbers are a maze, unless they could be a graph's adjacency."""
+    if array.ndim != 2 or request.format:
+        return array.ndim == 2 and request.format == "d4rl"
+    is_adjacency = array.shape[0] == array.shape[1] > 2 and not array.trace() and array.any()
+    if is_adjacency and np.isin(array, (0, 1)).all():
+        raise ambiguous(request, "d4rl", "matrix")
     return np.array_equal(array, array.round())
 
 
-def _is_adjacency(array: np.ndarray) -> bool:
-    return bool(array.shape[0] == array.shape[1] > 2 and not array.trace() and array.any())
-
-
-def _array_space(array: Any, request: Request) -> Space:
+def _array_space(array: Any, request: Request, rewards: Any = None) -> Space:
     from statecodes.spaces.files.matrices import matrix_space
 
-    if isinstance(array, np.ndarray) and array.ndim == 2 and array.dtype.kind in "biuf":
+    is_table = isinstance(array, np.ndarray) and array.ndim == 2 and array.dtype.kind in "biuf"
+    if is_table and rewards is None:
         array = array if np.ma.is_masked(array) else np.asarray(array)
         if request.format == "d4rl":
             return grid_space(maze_map(array, request), request, "d4rl")
@@ -192,4 +179,4 @@ def _array_space(array: Any, request: Request) -> Space:
         walled = len(array) > 2 and np.isin(array, (0, 1)).all() and array[[0, -1]].all()
         if walled and not array.all() and not request.format:
             raise ambiguous(request, "d4rl", "matrix")
-    return matrix_space(array, request)
+    return matrix_space(array, request, rewards=rewards)

@@ -13,7 +13,7 @@ from statecodes.logs.roles import (
     named_pairs,
     visited_columns,
 )
-from statecodes.spaces.files.plain_columns import plain_columns
+from statecodes.spaces.files.plain_columns import Layout, plain_columns
 from statecodes.spaces.request import Request
 from statecodes.tables.cells import PLAIN_NUMBER, Row, is_date
 from statecodes.tables.grid import Line, as_lines
@@ -75,15 +75,12 @@ class StateHeader(NamedTuple):
         return False
 
 
-def _named(
-    names: list[str], rows: list[list[str]], request: Request
-) -> list[tuple[str, tuple[list[int], ...]]]:
+def _named(names: list[str], rows: list[list[str]], request: Request) -> list[Layout]:
     """Return each format that the names allow, with the places of its columns of states."""
     rows = [row for row in rows[:9] if len(row) == len(names)]
     # Columns called start and end often hold times.
-    found: list[tuple[str, tuple[list[int], ...]]] = [
-        pair for pair in named_pairs(names) if not any(is_date(row[pair[1][0][0]]) for row in rows)
-    ]
+    pairs: list[Layout] = [*named_pairs(names)]
+    found = [pair for pair in pairs if not any(is_date(row[pair[1][0][0]]) for row in rows)]
     is_ordered = request.columns.keys() & {"episode", "time"} or any(
         called(names, role) for role in ("time", ".*time.*", *EPISODE_ROLES)
     )
@@ -115,15 +112,14 @@ def state_columns(table: Table, sample: list[Line], request: Request) -> tuple[s
         pairs = (f"--from {names[ends[0][0]]} --to {names[ends[1][0]]}" for _, ends in found)
         cause = f"has several pairs of columns. Give {' or '.join(pairs)}."
         raise request.fault(cause, table.header_line or None)
-    elif found:
-        format, columns = found[0]
-        keys = ("state",) if format == "visits" else ("from", "to")
-        roles = {
-            key: [names[place] for place in each] for key, each in zip(keys, columns, strict=True)
-        }
     else:
-        format, places_of = plain_columns(table, sample, request)
-        roles = {role: [names[place]] for role, place in places_of.items()}
+        format, places = found[0] if found else plain_columns(table, sample, request)
+        keys = (
+            ("state",)
+            if format == "visits"
+            else ("from", "to", "type" if format == "edges" else "action")
+        )
+        roles = {key: [names[k] for k in each] for key, each in zip(keys, places, strict=False)}
     if format == "edges" and ("action" in stated or called(names, "action|actions")):
         format = "transitions"
     if ((request.format or format) == "visits") != (format == "visits"):

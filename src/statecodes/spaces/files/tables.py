@@ -2,38 +2,39 @@
 
 import ast
 import re
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 
+from statecodes.errors import InputError
 from statecodes.logs.roles import is_known_name, named_pairs
 from statecodes.logs.states import whole_label
-from statecodes.notes import Note
 from statecodes.spaces.files.moves import moves_space
-from statecodes.spaces.files.plain_columns import unrecognised
+from statecodes.spaces.files.plain_columns import MAZE_HINT, unrecognised
 from statecodes.spaces.files.state_columns import StateHeader, state_columns
 from statecodes.spaces.formats import ROW_FORMATS
 from statecodes.spaces.request import Request
 from statecodes.spaces.space import Space
 from statecodes.tables.body import TOTAL
-from statecodes.tables.cells import Row, is_number, read_number
+from statecodes.tables.cells import PLAIN_NUMBER, Cell, Row, is_number, read_number
 from statecodes.tables.delimited import is_marked
 from statecodes.tables.grid import HEAD_ROWS, Grid, Line, as_lines, column_grid
+from statecodes.tables.numbers import read_numbers
 from statecodes.tables.table import Table
+
+_WITHOUT_DIGITS = {"": 0.0, "inf": np.inf, "Inf": np.inf, "NA": np.nan, "nan": np.nan}
 
 
 def tabular_space(grid: Grid, request: Request) -> Space:
     data = [row for row in as_lines(grid.rows) if not is_marked(row[1][0])]
     if grid.header and grid.columns and len(grid.columns[0].codes) <= 2 * len(grid.columns):
         data = [(0, grid.header)] * any(grid.header) + _sample(Table(grid))
-    if not grid.rows and not any(len(column.codes) for column in grid.columns):
-        raise request.fault("has no states.")
     if data and not request.columns:
         if request.format == "visits" and not grid.columns and _are_runs(data):
             grid = runs_grid([row.cells for row in chain(grid.rows, grid.rest)], request)
-        elif request.format != "visits" and (space := _matrix(data, request, bool(grid.columns))):
-            request.notes.extend(grid.notes)
+        elif request.format != "visits" and (space := _matrix(data, grid, request)):
             return space
     if request.format not in (None, *ROW_FORMATS):
         raise request.fault(f"is not in the format {request.format}.")
@@ -86,8 +87,9 @@ def _spread(row: Row, keys: list[str]) -> Row:
     return Row(row.line, [*row.cells[:2], *(found.get(key, "") for key in keys)])
 
 
-def _matrix(data: list[Line], request: Request, is_typed: bool) -> Space | None:
+def _matrix(data: list[Line], grid: Grid, request: Request) -> Space | None:
     """Return the space if the rows are a matrix, with or without labels."""
+    request = replace(request, notes=[*request.notes, *grid.notes])  # a copy, in case they are not
     width = max(len(fields) for _, fields in data)
     while len(data) > 2 and len(data[0][1]) == 1 < width and not is_number(data[0][1][0]):
         data = data[1:]  # a title
@@ -111,49 +113,51 @@ def _matrix(data: list[Line], request: Request, is_typed: bool) -> Space | None:
         and len(set(columns)) == len(columns)
         and 2 * len(shared) >= max(len(names), len(columns))
     )
-    if is_labelled and (entries := _entries(body, 1, len(columns))) is not None:
+    if is_labelled and (entries := _entries(body, 1, len(columns), grid, request)) is not None:
         states = list(dict.fromkeys(map(whole_label, [*names, *columns])))
         if len(body) + 1 < len(data):
             said = f"Skipped the remarks or totals from line {data[len(body) + 1][0]}."
-            request.notes.append(Note("footer", said))
+            request.note("footer", said)
         if alone := [state for state in states if state not in shared]:
             said = f"Took {alone[0]!r} as a state, though it lacks a row or a column."
-            request.notes.append(Note("lone_state", said))
+            request.note("lone_state", said)
         matrix = np.zeros((len(states), len(states)))
         matrix[: len(names), [states.index(whole_label(name)) for name in columns]] = entries
-        are_whole = is_typed and all(re.fullmatch(r"0|-?[1-9]\d*", state) for state in states)
+        are_whole = grid.columns and all(re.fullmatch(r"0|-?[1-9]\d*", state) for state in states)
         return _checked(matrix, [*map(int, states)] if are_whole else states, request, True)
     has_names = len(body) == width and (
         not any(map(is_number, header)) or header == [*map(str, range(width))]
     )
     rows = body if has_names else data
-    if width < 2 or (len(rows) != width and width < 4) or any(not row[-1] for _, row in rows):
+    if width < 2 or any(len(row) != width for _, row in rows):
         return None
-    if {len(row) for _, row in rows} != {width} or (entries := _entries(rows, 0, width)) is None:
-        return None
-    if len(rows) == width:
-        return _checked(
-            entries, header if has_names else [*map(str, range(width))], request, certain=False
-        )
-    if np.isin(entries, (0, 1)).all():
-        raise request.fault(
-            "holds a matrix of 0 and 1 that is not square. If it is a map of 1 (wall) and 0 "
-            "(free), give --format d4rl."
-        )
+    if len(rows) == width and (entries := _entries(rows, 0, width, grid, request)) is not None:
+        states = header if has_names else [*map(str, range(width))]
+        return _checked(entries, states, request, certain=False)
+    cells = (cell for _, fields in rows for cell in set(fields) if cell)
+    if width > 3 and all(read_number(cell).either in (0, 1) for cell in cells):
+        raise request.fault(f"holds a matrix of 0 and 1 that is not square.{MAZE_HINT}")
     return None
 
 
-def _entries(rows: list[Line], first: int, width: int) -> np.ndarray | None:
+def _entries(
+    rows: list[Line], first: int, width: int, grid: Grid, request: Request
+) -> np.ndarray | None:
     """Return the numbers, with 0 for an empty cell, or None if any cell is something else."""
-    values: dict[str, float] = {"": 0.0, "inf": np.inf, "Inf": np.inf, "NA": np.nan, "nan": np.nan}
+    distinct = dict.fromkeys(chain.from_iterable(fields[first:] for _, fields in rows))
+    cells = [cell for cell in distinct if cell not in _WITHOUT_DIGITS]
+    if not all(PLAIN_NUMBER.fullmatch(cell) or is_number(cell) for cell in cells):
+        return None
+
+    def fault(cell: Cell, cause: str) -> InputError:
+        return request.fault(f"{cell!r} {cause}", next(line for line, x in rows if cell in x))
+
+    numbers, notes = read_numbers(cells, "entries", request.decimal, grid.usual_mark, fault)
+    request.notes.extend(notes)
+    values = _WITHOUT_DIGITS | dict(zip(cells, numbers.tolist(), strict=True))
     entries = np.zeros((len(rows), width))
-    for row, (_, fields) in enumerate(rows):
-        for cell in set(fields[first:]) - values.keys():
-            point, comma, _ = read_number(cell)
-            if (value := comma if point is None else point) is None:
-                return None
-            values[cell] = value
-        entries[row, : len(fields) - first] = [values[cell] for cell in fields[first:]]
+    for row, (_, fields) in zip(entries, rows, strict=True):
+        row[: len(fields) - first] = [values[cell] for cell in fields[first:]]
     return entries
 
 
@@ -170,10 +174,9 @@ def _checked(matrix: np.ndarray, states: list, request: Request, certain: bool) 
         if not (stochastic or symmetric):
             if len(matrix) < 4:
                 return None
-            hint = " If it is a map of 1 (wall) and 0 (free), give --format d4rl."
             raise unrecognised(
                 request,
                 "is a square of numbers without labels. If it is a matrix of moves, give --format "
-                f"matrix.{hint * bool(np.isin(matrix, (0, 1)).all())}",
+                f"matrix.{MAZE_HINT * bool(np.isin(matrix, (0, 1)).all())}",
             )
     return matrix_space(matrix, request, states)

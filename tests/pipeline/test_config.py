@@ -78,6 +78,8 @@ def test_a_number_that_yaml_reads_as_text_is_a_number():
         ("data: 3", "data: should hold `key: value` lines"),
         ("own_spaces: {a: {file: lost.txt}}", "own_spaces.a: lost.txt: no such file."),
         ("own_spaces: {a: {file: data/scenarios/four_rooms.txt, goals: '0,0'}}", "own_spaces.a: "),
+        ("own_spaces: {a: {file: data/scenarios/four_rooms.txt, lag: 2}}", "needs a log of visits"),
+        ("own_spaces: {a: {file: data/scenarios/four_rooms.txt, clusters: 105}}", "too few for"),
         ("own_spaces: {../a: {file: data/scenarios/four_rooms.txt}}", "no slash"),
         ("planning: {spaces: {Maze: {kind: four_rooms}}}", "'maze' and 'Maze' are one file name"),
         ("figures: {formats: [gif]}", "should be 'png', 'pdf' or 'svg'"),

@@ -19,6 +19,7 @@ own_tables:
 # Your own logs, made into controllers as by `statecodes learn` in figures/controllers/NAME/.
 own_logs:
   # arm: {file: logs_of_arm.csv, action: torque, reward: reward, episode: episode}
+  # oven: {file: oven.csv, action: power, track: {temperature: set_point}}
 
 # The look of the figures. A change here draws them again, and computes nothing.
 figures:
@@ -180,9 +181,10 @@ compare:
 
 # The `control` target; docs/control.md describes the methods.
 control:
-  systems: [MountainCar, Pendulum, Acrobot, UMaze, Medium, FourRooms, HeatedPendulum, WindyPendulum]
-  methods: [ours, truth, none, pca, tica, sce, fqi]
+  systems: [Servo, Heaters, DeadTime, BlindPendulum,  # rigs, which take the first four methods
+            MountainCar, Pendulum, Acrobot, UMaze, Medium, FourRooms, HeatedPendulum, WindyPendulum]
+  methods: [ours, logger, clone, linear, truth, none, pca, tica, sce, fqi]
   runs: 3       # logs of each system
   steps: null   # of a log; null is 20,000, and 50,000 in a maze
-  nuisance: 20  # irrelevant columns, mixed with the system's own by a rotation
+  nuisance: 20  # irrelevant columns, mixed with a Gymnasium system's own by a rotation
   episodes: 30  # in the real environment, for each score

@@ -1,10 +1,11 @@
-"""The controller in Gymnasium's systems, hidden among nuisance columns. Needs the `control` extra.
+"""The controller on true plants. Needs the `control` extra.
 
-python benchmarks/control.py returns --methods ours truth
-python benchmarks/control.py returns --systems Medium --steps 5000
+python benchmarks/control.py plants                     # every group of control_plants.py
+python benchmarks/control.py plants --systems walls Servo --seeds 3000
+python benchmarks/control.py returns --methods ours truth   # Gymnasium's, among nuisance columns
 python benchmarks/control.py coordinates --nuisance 100
-python benchmarks/control.py speed --steps 50000
-python benchmarks/control.py transition-model
+
+The disk and the expert's CartPole read their logs from the folder logs/ of STATECODES_TEST_DATA.
 """
 
 import argparse
@@ -18,11 +19,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from control_plants import GROUPS, PLANTS
 
 from statecodes import Controller, ControlWarning
-from statecodes.control.coordinates import find_coordinates
+from statecodes.control.history.state import find_state
 from statecodes.control.log import array_steps, check_log
-from statecodes.control.model import StepModel
 from statecodes.papers.control.systems import SYSTEMS, record
 from statecodes.papers.control.trials import hide, recovered, run_trial
 from statecodes.seeds import derive_seed
@@ -55,73 +56,101 @@ def returns(name: str, seed: int, given: argparse.Namespace) -> Iterator[Row]:
 
 def coordinates(name: str, seed: int, given: argparse.Namespace) -> Iterator[Row]:
     true, dimension = true_log(name, seed, given), SYSTEMS[name].dimension
-    log = hide(true, given.nuisance, seed)[0]
-    steps = check_log(array_steps(**log)).log
-    found, seconds = timed(find_coordinates, steps, np.random.default_rng(seed))
-    r2 = recovered(log["observations"] @ found.W.T, true["observations"][:, :dimension])
-    yield {"exact": len(found.W) == dimension, "r2": r2, "cpu_seconds": seconds}
+    log = check_log(array_steps(**hide(true, given.nuisance, seed)[0])).log
+    state, seconds = timed(find_state, log, False, True, np.random.default_rng(seed))
+    found = state.log.before @ state.W[:, : len(state.history.W)].T
+    r2 = recovered(found, true["observations"][:, :dimension])
+    yield {"exact": len(state.W) == dimension, "r2": r2, "cpu_seconds": seconds}
 
 
-def speed(name: str, seed: int, given: argparse.Namespace) -> Iterator[Row]:
-    log = hide(true_log(name, seed, given), given.nuisance, seed)[0]
-    Controller().fit(**{key: column[:2_000] for key, column in log.items()})  # loads compiled code
+def plants(name: str, seed: int, given: argparse.Namespace) -> Iterator[Row]:
+    """Score the controller, each candidate, the logger and random actions on the same starts."""
+    rig, rng = PLANTS[name](), np.random.default_rng(seed)
+    log = rig.record(given.steps or 20_000, seed)
     controller, seconds = timed(Controller(random_state=seed).fit, **log)
-    acts = [timed(controller.act, row)[1] for row in log["observations"][:1_000]]
+    report = controller.report_
+
+    def score(policy: Any) -> float:
+        return rig.score(policy, given.episodes, derive_seed(seed, "episodes"))
+
+    kinds = [report["controller"]] if name in GROUPS["walls"] else controller._rivals
+    scores = {kind: score(controller._with(kind).start()) for kind in kinds}
+    run = controller.start()
     yield {
+        "verdict": report["verdict"],
+        "controller": report["controller"],
+        "ours": scores[report["controller"]],
+        "logger": rig.logger_score() if hasattr(rig, "logger_score") else score(rig.logger(rng)),
+        "random": score(rig.random(rng)),
+        **scores,
+        "best": max(scores.values()),
         "cpu_seconds": seconds,
+        "step_ms": 1e3 * np.mean([timed(run, row)[1] for row in log["observations"][:200]]),
         "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-        "act_ms": 1e3 * np.mean(acts),
-        "act_ms_99": 1e3 * np.quantile(acts, 0.99),
     }
 
 
-def transition_model(name: str, seed: int, given: argparse.Namespace) -> Iterator[Row]:
-    """The controller's regression against `TransitionModel`, on the true readings."""
-    from statecodes import TransitionModel
-
-    true = true_log(name, seed, given)
-    log = check_log(array_steps(**true)).log
-    train, test = log.take(np.flatnonzero(~log.held_out)), log.take(np.flatnonzero(log.held_out))
-    actions = true["actions"][~log.held_out], true["actions"][log.held_out]
-    ours, our_fit = timed(StepModel, train, 1.0, np.random.default_rng(seed))
-    theirs, their_fit = timed(
-        TransitionModel(random_state=seed).fit, train.before, actions[0], train.after
-    )
-    for method, fit, (guess, seconds) in (
-        ("regression", our_fit, timed(lambda: ours.step(test.before, test.codes).landings)),
-        ("TransitionModel", their_fit, timed(theirs.predict, test.before, actions[1])),
-    ):
-        error = np.mean((guess - test.after).std(axis=0) / (test.after - test.before).std(axis=0))
-        yield {"method": method, "error": error, "fit": fit, "step_us": 1e6 * seconds / len(test)}
+def targets(runs: pd.DataFrame) -> list[str]:
+    """Put the runs of `plants` beside what a controller must achieve."""
+    runs = runs.set_index("system")
+    groups = {name: runs[runs.index.isin(list(group))] for name, group in GROUPS.items()}
+    logs, better = pd.concat([groups["table"], groups["unseen"]]), runs[runs["verdict"] == "better"]
+    allowed = 0.05 * (logs["logger"] - logs["random"]).clip(lower=0)
+    regrets = (logs["best"] - logs["ours"]) / logs["best"].abs()
+    seen = runs[runs.index == "Pendulum"].set_index("seed")["ours"]
+    partly = runs[runs.index.isin(["BlindPendulum", "LatePendulum", "WrappedPendulum"])]
+    losses = (partly["ours"] / partly["seed"].map(seen) - 1).groupby("system").mean()
+    lowest, steps = runs.groupby("system")["ours"].min(), runs.groupby("controller")["step_ms"]
+    return [
+        "Over 5% of the way from the logger down to random actions (never): "
+        f"{(logs['ours'] < logs['logger'] - allowed).sum()} of {len(logs)} runs",
+        f"Below the best candidate (median up to 5%): median {regrets.median():.1%}, "
+        f"most {regrets.max():.1%}",
+        f"Lowest balance (475, 475 and 285): {lowest.filter(regex='Cart|Inverted').to_dict()}",
+        f"Loss to the fully seen pendulum (up to 15%): {losses.round(3).to_dict()}",
+        "The disk beats the best constant voltage in "
+        f"{(groups['disk']['ours'] > groups['disk']['logger']).sum()} of {len(groups['disk'])}",
+        f"'Better' is wrong (up to 5%) in {(better['ours'] <= better['logger']).sum()} of "
+        f"{len(better)} runs",
+        f"Lowest success at a wall (90%): {groups['walls']['ours'].min():.0%}",
+        f"A fit (25 s, 1 GB): median {runs['cpu_seconds'].median():.1f} s, most "
+        f"{runs['cpu_seconds'].max():.1f} s and {runs['peak_mb'].max():.0f} MB",
+        f"Slowest step in ms (1, or 20 for mpc): {steps.max().round(2).to_dict()}",
+    ]
 
 
 def main() -> None:
-    measures = {
-        each.__name__.replace("_", "-"): each
-        for each in (returns, coordinates, speed, transition_model)
-    }
+    measures = {each.__name__: each for each in (plants, returns, coordinates)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("measure", choices=measures)
-    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
+    parser.add_argument("--systems", nargs="+", choices=[*GROUPS, *{**PLANTS, **SYSTEMS}])
     parser.add_argument("--methods", nargs="+", default=["ours"])
-    parser.add_argument("--seeds", nargs="+", type=int, default=range(3000, 3010))
+    parser.add_argument("--seeds", nargs="*", type=int, default=range(3000, 3005))
     parser.add_argument("--steps", type=int, help="of the log")
     parser.add_argument("--nuisance", type=int, default=20)
     parser.add_argument("--episodes", type=int, default=30, help="that are scored")
     parser.add_argument("--bent", action="store_true", help="pass every sensor through tanh")
-    parser.add_argument("--cache", type=Path, help="a folder in which to keep the logs")
-    given, rows = parser.parse_args(), []
+    parser.add_argument("--cache", type=Path, help="a folder in which to keep Gymnasium's logs")
+    parser.add_argument("--earlier", type=Path, help="rows that this script printed, to go on from")
+    given = parser.parse_args()
     warnings.simplefilter("ignore", ControlWarning)
-    for name in given.systems:
-        for seed in given.seeds:
-            for row in measures[given.measure](name, seed, given):
+    names = given.systems or (GROUPS if given.measure == "plants" else SYSTEMS)
+    lines = given.earlier.read_text().splitlines() if given.earlier else []
+    rows = [json.loads(line) for line in lines if line.startswith("{")]
+    done = {(row["system"], row["seed"]) for row in rows}
+    for seed in given.seeds:
+        for name in (name for group in names for name in GROUPS.get(group, [group])):
+            for row in () if (name, seed) in done else measures[given.measure](name, seed, given):
                 rows.append({"system": name, "method": "ours", "seed": seed} | row)
                 print(json.dumps(rows[-1]), flush=True)
-    groups = pd.DataFrame(rows).drop(columns="seed").groupby(["system", "method"], sort=False)
-    for statistic in ("mean", "sem", "min"):
-        print(f"\n{statistic}\n{groups.agg(statistic, numeric_only=True).round(4).to_string()}")
+    runs = pd.DataFrame(rows)
+    groups = runs.drop(columns="seed").groupby(["system", "method"], sort=False)
+    for statistic in ("mean", "min"):
+        print(f"\n{statistic}\n{groups.agg(statistic, numeric_only=True).round(2).to_string()}")
+    if given.measure == "plants":
+        print("", *targets(runs), sep="\n")
 
 
 if __name__ == "__main__":

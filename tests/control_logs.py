@@ -87,3 +87,43 @@ def rooms_log(n_steps=12_000):
         "next_observations": after,
         "terminated": at_rooms_goal(after),
     }
+
+
+def oven_step(heat, shown, power):
+    """The sensor lags behind the element, whose heat is not logged."""
+    return heat + 0.15 * (20 + 2 * power - heat), shown + 0.25 * (heat - shown)
+
+
+def run_oven(policy, n_steps, seed=0):
+    """Return one run as a table. The power, from 0 to 100, arrives three steps late."""
+    rng, heat, shown, queue, rows = np.random.default_rng(seed), 120, 120, [50.0] * 3, []
+    for step in range(n_steps):
+        if step % 40 == 0:
+            wanted = rng.uniform(80, 160)
+        queue.append(float(np.ravel(policy([shown, wanted]))[0]))
+        rows.append((step, shown, wanted, queue[-1]))
+        heat, shown = oven_step(heat, shown, queue.pop(0))
+        heat += 0.1 * rng.normal()
+    return pd.DataFrame(rows, columns=["time", "shown", "wanted", "power"])
+
+
+def oven_logger(noise=3.0):
+    rng, integral = np.random.default_rng(1), [50.0]
+
+    def policy(seen):
+        integral[0] += 0.025 * (seen[1] - seen[0])
+        return np.clip(0.25 * (seen[1] - seen[0]) + integral[0] + noise * rng.normal(), 0, 100)
+
+    return policy
+
+
+def oven_error(policy):
+    run = run_oven(policy, 400, seed=9)
+    return (run["shown"] - run["wanted"]).abs().mean()
+
+
+def readings_of(**log):
+    """Return the checked log of these arguments of `fit`."""
+    from statecodes.control.log import array_steps, check_log
+
+    return check_log(array_steps(**log))

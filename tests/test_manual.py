@@ -25,7 +25,7 @@ def test_the_readme_runs(tmp_path, cli):
     assert len(set(names["rooms"].labels_)) == 4
     low, high = names["intervals"].T
     assert 0.8 < names["y"][300:].between(low, high).mean() < 0.98
-    assert names["controller"].dimension_ == 3
+    assert names["controller"].report_["verdict"] == "better"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,11 +1,14 @@
 import json
 import shutil
+import warnings
 
+import numpy as np
 import pandas as pd
 import pytest
-from control_logs import cart_table
+from control_logs import cart_table, oven_error, oven_logger, oven_step
 from tutorials import run_tutorial
 
+from statecodes import load
 from statecodes.commands.control.learn import learn_log
 
 
@@ -67,11 +70,57 @@ def test_evaluate_refuses_an_environment_that_does_not_fit(learnt, cli):
     assert "holds no controller.npz" in cli("evaluate", learnt.parent, "--env", "CartPole-v1")[1]
 
 
-def test_the_manual_swings_the_pendulum_up(tmp_path, cli):
-    pytest.importorskip("gymnasium")
+def test_the_manual_improves_the_oven_and_act_follows_its_runs(tmp_path, cli):
     output, names = run_tutorial("control.md", tmp_path, cli)
-    assert names["controller"].report_["kept_columns"] == ["cos", "sin", "speed"]
-    mean_return = float(output.split("at most 200 steps: ")[1].split()[0])
-    assert mean_return > -250  # random torques give about -1,200
-    wrong = cli("evaluate", tmp_path / "pendulum", "--env", "MountainCarContinuous-v0")
-    assert wrong[0] == 1
+    assert "Verdict: better" in output and "4 step(s) late" in output
+    controller = load(tmp_path / "oven")
+    with warnings.catch_warnings(action="ignore"):
+        assert oven_error(controller.start()) < 0.8 * oven_error(oven_logger(0))
+        log, run = pd.read_csv(tmp_path / "log.csv")[:60], controller.start()
+        steps = zip(log[["shown", "wanted"]].to_numpy(), log["power"].shift(), strict=True)
+        powers = [run(seen, last) for seen, last in steps]
+    assert names["power"] > 55
+    assert pd.read_csv(tmp_path / "actions.csv")["power"][:60].tolist() == pytest.approx(powers)
+
+    log[::-1].to_csv(tmp_path / "newest_first.csv", index=False)
+    cli("act", tmp_path / "oven", tmp_path / "newest_first.csv", "--out", tmp_path / "again.csv")
+    assert pd.read_csv(tmp_path / "again.csv")["power"][::-1].tolist() == pytest.approx(powers)
+
+    gym = pytest.importorskip("gymnasium")
+
+    class Oven(gym.Env):
+        observation_space, action_space = gym.spaces.Box(0, 999, (2,)), gym.spaces.Box(0, 100)
+
+        def __init__(self, strength):
+            self.strength = strength
+
+        def reset(self, seed=None, options=None):
+            self.heat, self.shown, self.queue = 120, 120, [50] * 3
+            return np.float32([120, 135]), {}
+
+        def step(self, action):
+            self.queue.append(self.strength * float(action[0]))
+            self.heat, self.shown = oven_step(self.heat, self.shown, self.queue.pop(0))
+            return np.float32([self.shown, 135]), -abs(self.shown - 135), False, False, {}
+
+    for name, strength in (("Oven-v0", 1), ("BrokenOven-v0", 0.3)):
+        gym.register(name, Oven, max_episode_steps=60, kwargs={"strength": strength})
+        status, output = cli("evaluate", tmp_path / "oven", "--env", name, "--episodes", 2)
+        assert (status, "far below the estimate" in output) == (0, strength < 1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--track", "x"], "takes COLUMN=SETPOINT"),
+        (["--track", "x=9"], "outside the log"),
+        (["--track", "x=drfit"], "Did you mean 'drift'"),
+        (["--track", "x=1", "x=0"], "two set points"),
+        (["--track", "x=v", "--observation", "x"], "needs 'v' to be an observation"),
+        (["--track", "x=1", "--reward", "gain"], "not both"),
+    ],
+)
+def test_a_faulty_set_point_is_refused(learnt, cli, tmp_path, flags, words):
+    log = learnt.parent / "log.csv"
+    status, output = cli("learn", log, "--action", "push", *flags, "--out", tmp_path / "out")
+    assert status == 1 and words in " ".join(output.split())

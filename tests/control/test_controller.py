@@ -4,10 +4,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from control_logs import at_rooms_goal, cart_log, cart_step, drive, rooms_log, rooms_step
-from scipy.stats import ortho_group
+from control_logs import at_rooms_goal, cart_log, cart_step, drive, rooms_log, rooms_step, run_oven
+from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.metrics import adjusted_rand_score, r2_score
+from sklearn.metrics import adjusted_rand_score
 
 from statecodes import Controller, ControlWarning, InputError, solve
 
@@ -26,13 +26,7 @@ def cart():
 
 @pytest.fixture(scope="module")
 def rooms():
-    return Controller().fit(**rooms_log())
-
-
-def explained(coordinates, truth):
-    design = np.column_stack([coordinates, np.ones(len(truth))])
-    guess = design @ np.linalg.lstsq(design, truth)[0]
-    return r2_score(truth, guess, multioutput="raw_values").min()
+    return Controller(discount=0.95).fit(**rooms_log(8_000))
 
 
 def test_it_parks_the_cart_as_well_as_a_good_rule_does(cart):
@@ -40,7 +34,7 @@ def test_it_parks_the_cart_as_well_as_a_good_rule_does(cart):
         error = 1 - seen[:, 0] - 4 * seen[:, 1]
         return np.sign(error) * (np.abs(error) > 0.05)
 
-    positions, returns = drive(cart.act)
+    positions, returns = drive(cart.start())
     assert np.abs(positions - 1).max() < 0.15
     assert returns.mean() > 1.03 * drive(rule)[1].mean()
 
@@ -50,57 +44,44 @@ def test_it_names_the_columns_and_foresees_its_return(cart):
     assert (cart.dimension_, report["kept_columns"], report["warnings"]) == (2, ["x", "v"], [])
     assert min(report["prediction"]["change_r2"]) > 0.9
     starts = np.column_stack([np.linspace(-1.8, 1.8, 10), np.zeros((10, 3))])
-    assert cart.value(starts) == pytest.approx(drive(cart.act)[1], rel=0.1, abs=1)
+    assert cart.value(starts) == pytest.approx(
+        drive(cart._with("cells").start())[1], rel=0.1, abs=1
+    )
 
 
 def test_the_estimate_is_the_real_return_from_the_logs_starts(cart):
-    seen, real = cart_log()["observations"][::30], 0
+    seen, real, run = cart_log()["observations"][::30], 0, cart.start()
     with warnings.catch_warnings(action="ignore"):
         for step in range(100):
             real -= 0.99**step * (seen[:, 0] - 1) ** 2
-            seen[:, :2] = cart_step(seen, cart.act(seen))
+            seen[:, :2] = cart_step(seen, run(seen))
     estimate = cart.report_["estimate"]
     assert abs(estimate["discounted_return"] - real.mean()) < 2 * estimate["standard_error"]
+    assert cart.report_["verdict"] == "better"
 
 
-def test_it_finds_the_state_behind_a_rotation_and_odd_units_without_next_rows():
-    log = cart_log(200, n_noise=8)
-    mixing = ortho_group.rvs(10, random_state=0) * np.geomspace(1e-4, 1e4, 10)
-    seen = log["observations"] @ mixing + 1e3
-    controller = Controller().fit(seen, log["actions"], log["rewards"])
-    assert controller.dimension_ == 2
-    assert explained(controller.transform(seen), log["observations"][:, :2]) > 0.999
-    assert controller.report_["episodes"] == pytest.approx(200, abs=10)
-    assert np.abs(drive(lambda X: controller.act(X @ mixing + 1e3), 8)[0] - 1).max() < 0.2
+def test_a_fully_seen_state_needs_no_history(cart):
+    assert drive(cart.act)[1] == pytest.approx(drive(cart.start())[1], rel=0.02, abs=0.05)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_it_drops_a_side_effect_and_keeps_a_set_point(seed):
-    log = cart_log(200, n_noise=3)
-    before, after = (
-        log["observations"].reshape(200, 30, 5),
-        log["next_observations"].reshape(200, 30, 5),
-    )
-    for step, push in enumerate(log["actions"].reshape(200, 30).T):
-        after[:, step, 4] = 0.9 * before[:, step, 4] + push**2 - 0.6  # heat
-        before[:, step + 1 : step + 2, 4] = after[:, step : step + 1, 4]
-    log["rewards"] = -((before[:, :, 0] - before[:, :, 2] / 2) ** 2).ravel()
-    log |= {"observations": before.reshape(-1, 5), "next_observations": after.reshape(-1, 5)}
-    with warnings.catch_warnings(action="ignore"):
-        report = Controller(random_state=seed).fit(**log).report_
-    # The position and the set point may merge into their difference, which drops one more.
-    *needed, hiss, heat = report["column_weights"]
-    assert report["dropped_side_effects"] in (1, 2)
-    assert min(needed) > 0.3 and max(hiss, heat) < 0.2
+@pytest.mark.parametrize("name", ["clone", "linear", "cells", "mpc"])
+def test_each_candidate_is_stored_whole(cart, name, tmp_path):
+    rival = cart._with(name)
+    rival.save(tmp_path / "rival.npz")
+    loaded = Controller.load(tmp_path / "rival.npz")
+    returns = drive(rival.start(), n_steps=30)[1]
+    assert np.array_equal(drive(loaded.start(), n_steps=30)[1], returns)
+    assert (returns.mean() > 1.3 * drive(cart.start(), n_steps=30)[1].mean()) == (name != "clone")
 
 
 def test_it_goes_round_a_thin_wall_to_a_flagged_goal(rooms):
     place = np.column_stack([np.linspace(0.1, 0.9, 9), np.full(9, 0.1)])
-    arrived = np.zeros(9, dtype=bool)
+    arrived, run = np.zeros(9, dtype=bool), rooms.start()
     for _ in range(70):
-        place = rooms_step(place, rooms.act(place))
+        place = rooms_step(place, run(place))
         arrived |= at_rooms_goal(place)
     assert arrived.all()
+    assert (rooms.report_["verdict"], rooms.report_["controller"]) == ("better", "cells")
     assert any("grid of 25" in note for note in rooms.report_["notes"])
 
 
@@ -113,7 +94,7 @@ def test_the_regions_are_the_rooms_and_the_bottleneck_is_the_door(rooms):
 
 
 def test_its_space_gives_solve_the_same_values(rooms):
-    policy = solve(rooms.space_, discount=0.99 ** rooms.report_["hold"])
+    policy = solve(rooms.space_, discount=0.95 ** rooms.report_["hold"])
     assert policy.states[-1] == "end"
     assert policy.values[:-1] == pytest.approx(rooms.values_)
 
@@ -152,57 +133,40 @@ def test_a_controller_of_format_version_1_still_acts():
     assert len(controller.space_) == len(controller.regions_)
 
 
+def test_controllers_of_format_version_2_still_act():
+    # Made by `_with(name).save`, beside what each then did in the oven.
+    with np.load(FROZEN.with_name("version_2") / "runs.npz") as runs:
+        for name in ("clone", "linear", "cells", "mpc"):
+            controller = Controller.load(FROZEN.with_name("version_2") / f"{name}.npz")
+            with warnings.catch_warnings(action="ignore"):
+                powers = run_oven(controller.start(), 12)["power"]
+            assert powers.to_numpy() == pytest.approx(runs[name], abs=0.01), name
+
+
 def test_a_seed_gives_one_result_and_a_refit_forgets_the_last():
-    log, controller = cart_log(20), Controller(random_state=3)
+    log, controller = cart_log(24), Controller(discount=0.9, random_state=3)
     with warnings.catch_warnings(action="ignore"):
         assert len(controller.fit(**cart_log(10)).space_) <= 60
-        assert controller.fit(**log).report_ == Controller(random_state=3).fit(**log).report_
+        assert controller.fit(**log).report_ == clone(controller).fit(**log).report_
+        assert controller.report_["candidates"]
     assert len(controller.space_) == len(controller.centres_) > 60
     with pytest.raises(NotFittedError):
         Controller().act([0, 0])
 
 
 def spoilt(kind):
-    log, rng = cart_log(80), np.random.default_rng(0)
-    pair = ("observations", "next_observations")
-    if kind == "thin":
-        return cart_log(12)
-    if kind == "expert":
-        return cart_log(80, choose=lambda seen, rng: np.sign(1 - seen[:, 0] - 4 * seen[:, 1]))
-    if kind == "one action":
-        return cart_log(80, choose=lambda seen, rng: np.ones(len(seen)))
-    if kind == "no effect":
-        return log | {"actions": rng.permutation(log["actions"])}
-    if kind == "no goal":
-        return log | {"rewards": None, "terminated": np.zeros(2400)}
-    if kind == "only costs":
-        return log | {"rewards": -(log["actions"] ** 2)}
-    if kind == "glitch":
+    log = cart_log(12)
+    if kind == "no_goal":
+        return log | {"rewards": None, "terminated": np.zeros(360)}
+    if kind == "glitches":
         log["observations"][100, 1] = 999
-        return log
-    if kind == "bent":
-        mixing = 3 * ortho_group.rvs(4, random_state=0)
-        return log | {name: np.tanh(log[name] @ mixing) for name in pair}
-    return log | {"terminated": np.arange(2400) % 30 == 29}
+    return log | {"terminated": np.arange(360) % 30 == 29} if kind == "time_outs" else log
 
 
-@pytest.mark.parametrize(
-    ("kind", "words"),
-    [
-        ("thin", "log is thin"),
-        ("expert", "hardly varies apart from the state"),
-        ("one action", "hardly varies"),
-        ("no effect", "action has no effect"),
-        ("no goal", "goal is never reached"),
-        ("only costs", "goal is never reached"),
-        ("glitch", "Column 1 is mostly between"),
-        ("bent", "predicts poorly"),
-        ("time-outs", "taken for time-outs"),
-    ],
-)
-def test_it_warns_of_a_log_that_cannot_be_trusted(kind, words):
+@pytest.mark.parametrize("kind", ["unproven", "no_goal", "glitches", "time_outs"])
+def test_it_warns_of_a_log_that_cannot_be_trusted(kind):
     with pytest.warns(ControlWarning) as caught:
         report = Controller().fit(**spoilt(kind)).report_
     assert [str(each.message) for each in caught] == report["warnings"]
-    assert any(words in message for message in report["warnings"]), report["warnings"]
-    assert report["terminated_steps"] == 0
+    assert {note.kind for note in report["warnings"]} == {kind, "unproven"}
+    assert (report["controller"], report["terminated_steps"]) == ("clone", 0)

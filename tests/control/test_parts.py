@@ -8,13 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from statecodes import Controller, ControlWarning, InputError
-from statecodes.control.abstraction import Abstraction, _joined
 from statecodes.control.actions import encode_actions
-from statecodes.control.cells import Cells
-from statecodes.control.coordinates import find_coordinates
+from statecodes.control.cells.abstraction import Abstraction, _joined
+from statecodes.control.cells.cover import Cells
+from statecodes.control.cells.lookahead import Lookahead
+from statecodes.control.cells.loops import N_TILTS, SLACK
+from statecodes.control.history.coordinates import find_coordinates
 from statecodes.control.log import array_steps, check_log
-from statecodes.control.lookahead import Lookahead
-from statecodes.control.loops import N_TILTS, SLACK
+from statecodes.control.walls import Walls
 
 seeds = st.integers(0, 10**6)
 
@@ -77,7 +78,9 @@ def test_values_are_carried_across_a_gap_in_the_log():
     nothing, energy = np.zeros((len(centres), 2)), np.sum(centres**2, axis=1)
     anywhere = np.zeros((len(centres), 2, 1), dtype=int)
     problem = Abstraction(moves, nothing, nothing, anywhere, anywhere + 1.0)
-    lookahead = Lookahead(Cells(centres), problem, np.column_stack([energy, energy]), 1.0)
+    lookahead = Lookahead(
+        Cells(centres), problem, np.column_stack([energy, energy]), 1.0, Walls.none(2)
+    )
     inside = np.array([[0.5, 0], [-0.5, 0.3], [0.2, -0.2], [-0.3, -0.1]])
     assert lookahead(inside)[0].argmax(axis=1).tolist() == [0, 1, 0, 1]
 
@@ -100,16 +103,18 @@ def test_steps_are_paired_within_episodes_however_they_are_interleaved(seed):
 
 def test_actions_keep_their_form_and_a_rare_one_is_never_chosen():
     labels = encode_actions(np.array(["up", "down"] * 50 + ["dwon"]))
-    assert labels.choices.tolist() == ["down", "up"]
+    assert labels.actions.choices.tolist() == ["down", "up"]
     assert "'dwon' is never chosen" in labels.notes[0]
-    whole = encode_actions(np.arange(1000) % 61).choices
+    whole = encode_actions(np.arange(1000) % 61).actions.choices
     assert (whole.dtype.kind, whole.tolist()) == ("i", [0, 10, 20, 30, 40, 50, 60])
 
 
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"episodes": np.zeros(90)}, "single episode"),
+        ({"track": {0: 1}}, "either rewards or columns to track"),
+        ({"rewards": None, "track": {"x": 1}}, "no observation 'x'"),
+        ({"rewards": None, "track": {0: 50}}, "set point 50 of 0 is outside the log"),
         ({"rewards": None}, "needs a task"),
         ({"actions": np.zeros(80)}, "actions has 80 rows, and observations has 90"),
         ({"terminated": np.full(90, 2)}, "'terminated': '2' is not 0, 1"),
@@ -152,7 +157,10 @@ def test_any_small_log_gives_a_logged_action_and_a_warning_or_a_clear_error(seed
             return
         chosen = controller.act(X)
     assert chosen.shape == actions.shape
-    assert all(action in controller.report_["actions"] for action in chosen.tolist())
+    if actions.dtype.kind == "f":
+        assert ((actions.min(axis=0) <= chosen) & (chosen <= actions.max(axis=0))).all()
+    else:
+        assert set(chosen.tolist()) <= set(actions.tolist())
     assert np.isfinite(controller.value(X)).all()
     assert controller.report_["warnings"]
     json.dumps(controller.report_, allow_nan=False)

@@ -1,10 +1,10 @@
-# The controller against other reductions and another planner. Not part of `all`.
+# The controller against the logger, plain designs, other reductions and another planner. Not part of `all`.
 
 TRIAL = "data/derived/control/{name}/{run}/{method}.json"
 
 
 rule record_log:
-    """Log one system under random actions."""
+    """Log one system under its own controller, or under random actions."""
     output:
         steps="data/derived/control/{name}/{run}/log.npz",
     log:
@@ -19,7 +19,7 @@ rule record_log:
 
 
 rule try_controller:
-    """Fit one method to one log among nuisance columns, and score it in the real environment."""
+    """Fit one method to one log, and score it in the real environment."""
     input:
         steps=rules.record_log.output.steps,
     output:
@@ -47,12 +47,11 @@ rule try_controller:
 rule report_control:
     """Set the methods side by side, in a table and a figure."""
     input:
-        trials=expand(
-            TRIAL,
-            name=CONFIG.control.systems,
-            run=range(CONFIG.control.runs),
-            method=CONFIG.control.methods,
-        ),
+        trials=[
+            TRIAL.format(name=name, run=run, method=method)
+            for name, method in CONFIG.control.trials
+            for run in range(CONFIG.control.runs)
+        ],
     output:
         table=multiext("figures/tables/control", *TABLE_FORMATS),
         pictures=expand("figures/control{suffix}", suffix=FIGURE_FORMATS),

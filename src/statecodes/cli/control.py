@@ -23,6 +23,13 @@ def learn(
     log: Annotated[Path, typer.Argument(metavar="LOG", help="A table with a step a row.")],
     action: Annotated[list[str], _columns("What was done after the row's observation.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
+    track: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN=SETPOINT...",
+            help="In place of a reward: keep a column at a number, or at another column.",
+        ),
+    ] = None,
     discount: Annotated[float, typer.Option(metavar="D", help="Of each step's reward.")] = 0.99,
     reduce: Annotated[
         bool, typer.Option(help="Search for the coordinates, or take the sensors for the state.")

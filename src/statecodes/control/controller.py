@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
@@ -16,11 +17,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from statecodes.base import Arrays, Estimator, Packed, Progress, plain_parameters, silent
-from statecodes.control.abstraction import Abstraction, to_space
 from statecodes.control.actions import action_labels
-from statecodes.control.cells import Cells
+from statecodes.control.cells.abstraction import to_space
+from statecodes.control.history.memory import Window
 from statecodes.control.log import array_steps, as_matrix, check_log
-from statecodes.control.lookahead import Lookahead
+from statecodes.control.parts import Parts, pack, unpack
+from statecodes.control.tracking import Track, tracked
 from statecodes.control.warning_rules import ControlWarning
 from statecodes.density.threads import single_threaded
 from statecodes.errors import InputError, suggestion
@@ -33,30 +35,31 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 KIND = "controller"
-_PROBLEM = ("moves", "rewards", "endings", "targets", "weights")
-_FOR_ACTING = ("W", "origin", "choices", "centres", "action_values", "radius")
-_ARRAYS = (*_FOR_ACTING, *_PROBLEM, "regions", "bottlenecks")
 
 
 class Controller(Estimator):
-    """A policy learnt from logged steps, on the few coordinates that matter.
+    """A policy learnt from logged steps: the best of several designs, or else the logger's clone.
+
+    The candidates are a clone of the logger, a linear model with LQR, value iteration on cells, and
+    MPC. One acts in place of the clone only if it beats the logger on held-out episodes.
 
     Parameters
     ----------
     discount
         Of each step's reward, above 0 and below 1.
     reduce
-        Whether to search for the coordinates. False takes the observations for the state.
+        Whether to search for the coordinates. False keeps every direction of the observations.
     random_state
         Seeds the fit.
 
     Attributes
     ----------
     dimension_
-        The number of coordinates.
+        The number of the map's coordinates.
     report_
-        A dictionary, fit for JSON: the columns kept, the held-out prediction, the coverage, the
-        estimated return, the `notes` on what was assumed, and the `warnings`.
+        A dictionary, fit for JSON. Its `verdict` is "better", "level" or "unproven", beside the
+        logger, and `controller` names the candidate that acts. It also holds the `candidates`, the
+        `estimate`, the columns kept, the `notes` on what was assumed, and the `warnings`.
     centres_, values_, regions_
         For each cell: its coordinates, its expected discounted return, and its region.
     bottlenecks_
@@ -70,12 +73,13 @@ class Controller(Estimator):
     >>> rng = np.random.default_rng(0)
     >>> x, push = rng.uniform(-1, 1, (2000, 3)), rng.choice([-0.1, 0.1], 2000)
     >>> after = np.column_stack([x[:, 0] + push, rng.uniform(-1, 1, (2000, 2))]).clip(-1, 1)
-    >>> controller = Controller().fit(x, push, -(x[:, 0] ** 2), after)
-    >>> controller.dimension_, controller.act([[0.7, 0, 0], [-0.4, 0, 0]]).tolist()
-    (1, [-0.1, 0.1])
+    >>> controller = Controller(discount=0.9).fit(x, push, -(x[:, 0] ** 2), after)
+    >>> run = controller.start()
+    >>> controller.report_["verdict"], run([[0.7, 0, 0], [-0.4, 0, 0]]).tolist()
+    ('better', [-0.1, 0.1])
     """
 
-    _format = (KIND, 1)
+    _format = (KIND, 2)
 
     def __init__(
         self, *, discount: float = 0.99, reduce: bool = True, random_state: RandomState = 0
@@ -95,65 +99,98 @@ class Controller(Estimator):
         episodes: ArrayLike | None = None,
         terminated: ArrayLike | None = None,
         truncated: ArrayLike | None = None,
+        track: Track | None = None,
         progress: Progress | None = None,
     ) -> Self:
         """Learn from a step a row: what was observed, what was then done, and what that brought.
 
         `actions` are labels or numbers, in one column or several. `terminated` flags the steps that
-        reach a true end, and `truncated` the time-outs. Without `rewards`, the task is to reach a
-        terminated step. Without `next_observations`, they are each episode's next rows.
+        reach a true end, and `truncated` the time-outs. In place of `rewards`, `track` may map
+        columns, by name or by place, to their set points: a number, or another column's name. With
+        neither, the task is to reach a terminated step. Without `next_observations`, they are each
+        episode's next rows. A step that needs a missing value is left out.
         Each of `warnings_` is also given as a `ControlWarning`.
         """
         check_discount(self.discount)
+        if rewards is None and terminated is None and not track:
+            raise InputError(
+                "The log needs a task: give rewards, or columns to track, or flag the goal as "
+                "terminated."
+            )
+        if rewards is not None and track:
+            raise InputError("Give either rewards or columns to track, and not both.")
         names = _column_names(observations)
         if names and set(names) == set(_column_names(next_observations) or ()):
             next_observations = _by_name(next_observations, names)
         ends = episodes, terminated, truncated
         steps = array_steps(observations, actions, rewards, next_observations, *ends)
-        self._learn(replace(steps, names=tuple(names or ())), progress)
+        steps = replace(steps, names=tuple(names or ()))
+        self._learn(tracked(steps, track) if track else steps, progress)
         self._warn(ControlWarning, stacklevel=3)
         return self
 
     @single_threaded
-    def _learn(self, steps: Steps, progress: Progress | None = None) -> None:
+    def _learn(self, steps: Steps, progress: Progress | None) -> None:
         from statecodes.control.learning import learn
 
         settings = float(self.discount), self.reduce, generator(self.random_state)
         names = list(steps.names) or None
-        self._adopt(*learn(check_log(steps), names, *settings, progress or silent))
+        parts, report, rivals = learn(check_log(steps), names, *settings, progress or silent)
+        self._adopt(parts, report)
+        self._rivals |= rivals
+
+    def _with(self, name: str) -> Self:
+        """Return a copy in which the best candidate of a kind acts, for comparisons after `fit`."""
+        rival = copy(self)
+        rival._parts = replace(self._parts, acting=self._rivals[name])
+        rival.report_ = self.report_ | {"controller": name}
+        return rival
+
+    def start(self) -> Run:
+        """Return one run of the controller, which remembers what it has seen and done.
+
+        Call it with each observation in turn, and carry out each action that it returns. Rows in
+        give actions out, a row for each parallel run. Start a new run for each episode.
+        """
+        self._check_fitted()
+        return Run(self)
 
     def act(self, observations: ArrayLike) -> Any:
         """Return an action for each row, in the form that was logged; for one flat row, one action.
 
-        A DataFrame's columns are found by name. An observation outside the log gives a warning.
+        The rows are independent, so if the controller needs a history, each is taken to be at
+        rest, with a warning. A DataFrame's columns are found by name. An observation outside the
+        log gives a warning too.
         """
-        points, is_single = self._points(observations)
-        values, gaps = self._lookahead(points)
-        if outside := np.count_nonzero(gaps > self._arrays["radius"]):
-            count = f"{outside:,} of the observations lie" if outside > 1 else "An observation lies"
-            message = f"{count} outside the log, where the action is a guess."
-            warnings.warn(Note("outside_log", message), ControlWarning, stacklevel=2)
-        chosen = self._arrays["choices"][values.argmax(axis=1)]
-        return chosen[0] if is_single else chosen
+        run = self.start()
+        if self._parts.acting.remembers(self._parts.frame):
+            message = "This controller needs a history, and `act` takes each row to be at rest."
+            note = Note("needs_history", f"{message} Use `run = controller.start()` instead.")
+            warnings.warn(note, ControlWarning, stacklevel=2)
+        return run._act(observations)
 
     def transform(self, observations: ArrayLike) -> np.ndarray:
-        """Return rows of coordinates, slowest first, in units of a usual step."""
-        return self._points(observations)[0]
+        """Return rows of coordinates, slowest first, in units of a usual step.
+
+        Like `value`, `locate` and `outside`, this takes each row to be at rest.
+        """
+        readings, frame = self._readings(observations)[0], self._parts.frame
+        return frame.points(frame.history.at_rest(readings))
 
     def value(self, observations: ArrayLike) -> np.ndarray:
-        """Return the discounted return that the cells' model expects from each row."""
+        """Return the discounted return that the cells expect from each row, if they act."""
         points = self.transform(observations)
-        return self._lookahead(points)[0].max(axis=1)
+        return self._parts.frame.lookahead(points)[0].max(axis=1)
 
     def locate(self, observations: ArrayLike) -> np.ndarray:
         """Return each row's cell, as an index into `centres_`, `values_` and `regions_`."""
         points = self.transform(observations)
-        return self._lookahead.cells.locate(points)
+        return self._parts.frame.lookahead.cells.locate(points)
 
     def outside(self, observations: ArrayLike) -> np.ndarray:
         """Return whether each row is far from everything in the log."""
         points = self.transform(observations)
-        return self._lookahead.cells.tree.query(points)[0] > self._arrays["radius"]
+        return self._parts.are_outside(points)
 
     def plot(
         self,
@@ -164,7 +201,7 @@ class Controller(Estimator):
         """Draw the regions and bottlenecks on `ax` or the current axes, and return the axes.
 
         Three axes get the columns' weights, the regions and the values. A file's name, in place
-        of the axes or as `path`, saves those three as a picture.
+        of the axes or as `path`, saves those three above the judge's replay, as a picture.
         """
         from statecodes.plots.control import draw_controller, draw_panels
 
@@ -178,7 +215,7 @@ class Controller(Estimator):
         self._check_fitted()
         beside = plain_parameters(self, ["random_state"])
         beside |= {f"{key}_kinds": kinds_of(self.report_[key]) for key in ("notes", "warnings")}
-        return {name: self._arrays[name] for name in _ARRAYS}, self.report_ | beside
+        return pack(self._parts), self.report_ | beside
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, metadata: Mapping[str, Any]) -> Self:
@@ -188,7 +225,7 @@ class Controller(Estimator):
             report[key] = with_kinds(report[key], report.pop(f"{key}_kinds", ()))
         seed = report.pop("random_state", report.get("seed", 0))
         controller = cls(discount=report["discount"], reduce=report["reduced"], random_state=seed)
-        controller._adopt({name: arrays[name] for name in _ARRAYS}, report)
+        controller._adopt(unpack(arrays, report), report)
         return controller
 
     @property
@@ -199,37 +236,90 @@ class Controller(Estimator):
     @cached_property
     def space_(self) -> Space:
         self._check_fitted()
-        labels = action_labels(self._arrays["choices"])
-        return to_space(self._lookahead.abstraction, self._lookahead.cells, labels)
+        frame = self._parts.frame
+        labels = action_labels(frame.actions.choices)
+        return to_space(frame.lookahead.abstraction, frame.lookahead.cells, labels)
 
-    def _adopt(self, arrays: dict[str, np.ndarray], report: dict[str, Any]) -> None:
+    def _adopt(self, parts: Parts, report: dict[str, Any]) -> None:
         vars(self).pop("space_", None)
-        problem = Abstraction(**{name: arrays[name] for name in _PROBLEM})
-        cells, discount = Cells(arrays["centres"]), report["discount"] ** report["hold"]
-        self._arrays, self.report_ = arrays, report
-        self._lookahead = Lookahead(cells, problem, arrays["action_values"], discount)
-        self.dimension_, self.centres_ = len(arrays["W"]), cells.centres
-        self.values_ = self._lookahead.values
-        self.regions_, self.bottlenecks_ = arrays["regions"], arrays["bottlenecks"]
+        self._parts, self.report_, lookahead = parts, report, parts.frame.lookahead
+        self.dimension_, self.centres_ = len(parts.frame.W), lookahead.cells.centres
+        self.values_, self._rivals = lookahead.values, {parts.acting.name: parts.acting}
+        self.regions_, self.bottlenecks_ = parts.regions, parts.bottlenecks
 
-    def _points(self, observations: Any) -> tuple[np.ndarray, bool]:
-        """Return the coordinates, and whether one flat row was given."""
+    def _as_logged(self, levels: np.ndarray) -> np.ndarray:
+        return self._parts.frame.actions.as_logged(levels)
+
+    def _readings(self, observations: Any) -> tuple[np.ndarray, bool]:
+        """Return the readings, and whether one flat row was given."""
         self._check_fitted()
-        W, names = self._arrays["W"], self.report_["columns"]
+        history, names = self._parts.frame.history, self.report_["columns"]
+        width = len(history.periods)
         is_named_row = hasattr(observations, "to_frame") and observations.index.dtype.kind == "O"
         if names and is_named_row:
             observations = observations.to_frame().T
         if names and _column_names(observations):
             observations = _by_name(observations, names)
-        if is_single := np.shape(observations) == W.shape[1:]:
+        if is_single := np.shape(observations) in ((width,), ()):
             observations = np.reshape(np.asarray(observations), (1, -1))
         X = as_matrix("observations", observations, names)
-        if X.shape[1] != W.shape[1]:
+        if X.shape[1] != width:
             raise InputError(
                 f"observations has shape {np.shape(observations)}, and the controller was fitted "
-                f"on {W.shape[1]} columns."
+                f"on {width} columns."
             )
-        return (X - self._arrays["origin"]) @ W.T, is_single or bool(names and is_named_row)
+        return history.read(X), is_single or bool(names and is_named_row)
+
+
+class Run:
+    """One episode of a controller, or several side by side. `Controller.start` gives it."""
+
+    def __init__(self, controller: Controller) -> None:
+        self._controller, self._parts = controller, controller._parts
+        self._policy = self._parts.acting.start(self._parts.frame)
+        self._last: tuple[Window, np.ndarray] | None = None
+        self._has_warned = False
+
+    def __call__(self, observations: ArrayLike, last_actions: ArrayLike | None = None) -> Any:
+        """Return the next action, or one for each row. The first step outside the log warns.
+
+        Give `last_actions` if what was done after the previous call is not what it returned.
+        """
+        if last_actions is not None and self._last is not None:
+            window, levels = self._last
+            self._last = window, self._parts.frame.actions.levels_of(last_actions, len(levels))
+        return self._act(observations)
+
+    @property
+    def points(self) -> np.ndarray:
+        """The coordinates of each parallel run's latest state, found with its history."""
+        frame = self._parts.frame
+        return frame.points(self._last[0]) if self._last else np.zeros((0, len(frame.W)))
+
+    @property
+    def outside(self) -> np.ndarray:
+        """For each parallel run, whether its latest state is far from everything in the log."""
+        return self._parts.are_outside(self.points)
+
+    def _act(self, observations: Any) -> Any:
+        readings, is_single = self._controller._readings(observations)
+        if self._last is None:
+            window = self._parts.frame.history.at_rest(readings)
+        elif len(readings) == len(self._last[1]):
+            window = self._last[0].then(self._last[1], readings)
+        else:
+            raise InputError(
+                f"This run began with {len(self._last[1]):,} row(s), and was now given "
+                f"{len(readings):,}. Give a row for each parallel run at every step."
+            )
+        self._last = window, self._policy(window)
+        if not self._has_warned and (outside := np.count_nonzero(self.outside)):
+            count = f"{outside:,} of the observations lie" if outside > 1 else "An observation lies"
+            message = f"{count} outside the log, where the action is a guess."
+            self._has_warned = True
+            warnings.warn(Note("outside_log", message), ControlWarning, stacklevel=3)
+        chosen = self._controller._as_logged(self._last[1])
+        return chosen[0] if is_single else chosen
 
 
 def check_discount(discount: object) -> None:

@@ -23,7 +23,10 @@ def run_episodes(
     max_steps: int,
     discount: float = 1.0,
 ) -> Episodes:
-    """Run one episode in each environment. `policy` turns rows of observations into actions."""
+    """Run one episode in each environment. `policy` turns rows of observations into actions.
+
+    It gets a row for every environment at every step, so that it can remember each one's history.
+    """
     starts = np.array([env.reset(seed=seed)[0] for env, seed in zip(envs, seeds, strict=True)])
     seen = starts.astype(float)
     (returns, discounted), lengths = np.zeros((2, len(envs))), np.zeros(len(envs), int)
@@ -32,7 +35,9 @@ def run_episodes(
         running = np.flatnonzero(~(terminated | truncated))
         if not len(running):
             break
-        for index, action in zip(running.tolist(), policy(seen[running]), strict=True):
+        actions = policy(seen)
+        for index in running.tolist():
+            action = actions[index]
             seen[index], reward, terminated[index], truncated[index], _ = envs[index].step(action)
             returns[index] += reward
             discounted[index] += discount**step * reward

@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from statecodes.control.cells import Cells
+from statecodes.control.cells.cover import Cells
 from statecodes.control.log import Log
 
 _ROWS = 3_000

@@ -1,107 +1,152 @@
-"""The steps from a checked log to the arrays and the report that make up a controller."""
+"""The steps from a checked log to the parts and the report that make up a controller."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from statecodes.base import Progress, silent
-from statecodes.control import diagnosis
-from statecodes.control.abstraction import abstract, steps_to_hold, to_space
-from statecodes.control.actions import action_labels
-from statecodes.control.cells import MAX_CELLS, STEPS_PER_CELL, Cells, step_axes
-from statecodes.control.coordinates import Coordinates, all_directions, find_coordinates
+from statecodes.control.candidates.clone import Clone
+from statecodes.control.candidates.linear import linear_designs
+from statecodes.control.candidates.mapped import Mapped
+from statecodes.control.candidates.predictive import Predictive
+from statecodes.control.cells import diagnosis
+from statecodes.control.cells.cover import step_axes
+from statecodes.control.cells.regions import find_regions
+from statecodes.control.cells.solving import solve_cells
+from statecodes.control.dynamics import Dynamics, Limits, with_whole_window
+from statecodes.control.frame import Candidate, Frame
+from statecodes.control.history.state import find_state, for_planning
+from statecodes.control.judge import verdict as judging
+from statecodes.control.judge.ground import Ground
+from statecodes.control.judge.logger import find_habits
+from statecodes.control.judge.replay import Judge
 from statecodes.control.log import CheckedLog, Log
-from statecodes.control.lookahead import Lookahead
-from statecodes.control.model import StepModel
-from statecodes.control.regions import find_regions
+from statecodes.control.parts import Parts, Replay
+from statecodes.control.reporting import about_log, about_state, replay_of, state_notes
+from statecodes.control.walls import find_walls
 from statecodes.control.warning_rules import glitches, report_warnings
-from statecodes.planning.policies import Policy
 
-_KEPT_WEIGHT = 0.1  # which is a hundredth of a variance
+MIN_JUDGED = 150  # steps with their whole history, in each judge's episodes
+_STAGES = ("State", "Map", "Candidates", "Choice", "Verdict")
 
 
 def learn(
-    reading: CheckedLog,
+    checked: CheckedLog,
     names: list[str] | None,
     discount: float,
     reduce: bool,
     rng: np.random.Generator,
     progress: Progress = silent,
-) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-    raw, choices, codes = reading.log, reading.actions.choices, reading.actions.choice_codes
-    # Streams of their own keep a later step the same, whatever an earlier one drew.
-    searching, covering, modelling, clustering, trying = map(
-        np.random.default_rng, rng.integers(2**32, size=5)
-    )
-    progress("Coordinates", 0, 5)
-    found = find_coordinates(raw, searching) if reduce else all_directions(raw)
-    W = step_axes(raw.projected(found.W, found.origin)) @ found.W
-    W *= np.sign(W[np.arange(len(W)), np.abs(W * raw.before.std(axis=0)).argmax(axis=1)])[:, None]
-    log = raw.projected(W, found.origin)
+) -> tuple[Parts, dict[str, Any], dict[str, Candidate]]:
+    """Return the controller's parts, its report, and the best candidate of each kind."""
 
-    progress("Model", 1, 5)
-    cells = Cells.cover(log.before, min(MAX_CELLS, len(log) // STEPS_PER_CELL), covering)
-    model = StepModel(log, cells.spacing, modelling)
-    hold = steps_to_hold(model, cells)
-    progress("Values", 2, 5)
-    problem = abstract(model, cells, codes, hold, discount)
-    policy = Policy(to_space(problem, cells, action_labels(choices)), None, discount**hold)
-    lookahead = Lookahead(cells, problem, policy.action_values[: len(cells)], discount**hold)
-    progress("Regions", 3, 5)
-    regions = find_regions(log, cells, clustering)
-    progress("Checks", 4, 5)
-    coverage, radius = diagnosis.coverage(log, cells)
+    def begin(stage: str) -> None:
+        progress(stage, _STAGES.index(stage), len(_STAGES))
+
+    # Streams of their own keep a later step the same, whatever an earlier one drew.
+    searching, mapping, clustering, trying = map(np.random.default_rng, rng.integers(2**32, size=4))
+    begin("State")
+    state = find_state(checked.log, checked.actions.is_continuous, reduce, searching)
+    log, states = state.log, for_planning(state.log, state.history)
+    W = step_axes(states.projected(state.W, state.origin)) @ state.W
+    W *= np.sign(W[np.arange(len(W)), np.abs(W).argmax(axis=1)])[:, None]
+
+    begin("Map")
+    points = states.projected(W, state.origin)
+    solved = solve_cells(
+        points, checked.choice_codes, find_walls(points, mapping), discount, mapping
+    )
+    cells = solved.lookahead.cells
+    regions = find_regions(points, cells, clustering)
+    coverage, radius = diagnosis.coverage(points, cells)
+    frame = Frame(state.history, checked.actions, W, state.origin, solved.lookahead)
+    acting, rivals, judged, replay = _contest(
+        frame, log, checked.choice_codes, discount, trying, begin
+    )
 
     report = {
-        "steps": len(log),
-        "episodes": int(log.episodes[-1] + 1),
-        "terminated_steps": int(log.terminated.sum()),
-        "episodes_with_events": len(np.unique(log.episodes[log.events])),
-        "reward_range": [float(log.rewards.min()), float(log.rewards.max())],
-        "columns": names,
-        "actions": choices.tolist(),
+        **about_log(checked, log, names),
         "discount": discount,
         "reduced": bool(reduce),
-        "dimension": len(W),
-        "outside_causes": max(len(W) - found.n_moved, 0),
-        "dropped_side_effects": found.n_dropped,
-        **_column_weights(raw, found, names),
+        **about_state(state, checked.log, names),
         "cells": len(cells),
-        "hold": hold,
+        "hold": solved.hold,
         "regions": int(regions.labels.max() + 1),
-        "prediction": diagnosis.prediction(model),
-        "action_predictability": diagnosis.action_predictability(raw, log),
+        "prediction": diagnosis.prediction(solved.model),
         "coverage": coverage,
-        "estimate": diagnosis.rollouts(
-            log, model, lookahead, codes, (hold, discount, radius), trying
-        ),
-        "notes": reading.notes,
+        "controller": acting.name,
+        "needs_history": acting.remembers(frame),
+        **judged,
     }
-    report["warnings"] = reading.warnings + glitches(raw.before, names) + report_warnings(report)
-    progress("Checks", 5, 5)
-    arrays = {
-        "W": W,
-        "origin": found.origin,
-        "choices": choices,
-        "centres": cells.centres,
-        "moves": problem.moves,
-        "rewards": problem.rewards,
-        "endings": problem.endings,
-        "targets": problem.targets,
-        "weights": problem.weights,
-        "action_values": lookahead.action_values,
-        "regions": regions.labels,
-        "bottlenecks": regions.bottlenecks,
-        "radius": np.array(radius),
-    }
-    return arrays, report
+    report["notes"] = checked.notes + state_notes(report)
+    doubts = glitches(checked.log.before, names) + report_warnings(report)
+    report["warnings"] = checked.warnings + doubts
+    progress(_STAGES[-1], len(_STAGES), len(_STAGES))
+    return Parts(frame, acting, *regions, radius, replay), report, rivals | {acting.name: acting}
 
 
-def _column_weights(log: Log, found: Coordinates, names: list[str] | None) -> dict[str, Any]:
-    """A column's weight is how far its standard deviation moves the standardised coordinates."""
-    weights = np.linalg.norm(found.W, axis=0) * log.before.std(axis=0)
-    kept = np.flatnonzero(weights >= _KEPT_WEIGHT * min(1, weights.max())).tolist()
-    return {
-        "kept_columns": [names[column] for column in kept] if names else kept,
-        "column_weights": weights.round(4).tolist(),
+def _contest(
+    frame: Frame,
+    log: Log,
+    codes: np.ndarray,
+    discount: float,
+    rng: np.random.Generator,
+    begin: Callable[[str], None],
+) -> tuple[Candidate, dict[str, Candidate], dict[str, Any], Replay]:
+    """Return the candidate that is to act, what the judges found, and some of their runs."""
+    begin("Candidates")
+    judged: dict[str, Any]
+    parts = judging.deal(log)
+    fitting, choosing, testing = (log.take(np.flatnonzero(parts == part)) for part in range(3))
+    if not all(_can_judge(frame, each) for each in (fitting, choosing, testing)):
+        judged = {"verdict": "unproven", "reason": "few_steps", "candidates": {}, "estimate": None}
+        return Clone.fit(frame, log, False, True, rng), {}, judged, Replay.none()
+
+    habits = find_habits(log, frame.history)
+    points = for_planning(fitting, frame.history).projected(frame.W, frame.origin)
+    solved = solve_cells(points, codes, frame.lookahead.walls, discount, rng)
+    half = replace(frame, lookahead=solved.lookahead)
+    plain, full = (Clone.fit(half, fitting, own, habits.reacts, rng) for own in (False, True))
+    stand_in, limits = replace(full, dithers=True), Limits.of(fitting)
+    rows = with_whole_window(half, fitting, 10_000)
+    model = Dynamics.fit(half, fitting, rows, limits, (32, 32), rng)
+    candidates: list[Candidate] = [plain, full, stand_in, Mapped.fit(half, fitting, rng)]
+    candidates += [
+        *linear_designs(half, fitting, discount),
+        Predictive(plain, model, limits, discount),
+    ]
+
+    begin("Choice")
+    ground, weights = Ground(frame, log), judging.step_weights(log, discount)
+    choice = judging.choose(Judge(half, choosing, log, ground, rng), candidates, stand_in, weights)
+    begin("Verdict")
+    verdict = judging.decide(
+        Judge(half, testing, log, ground, rng), choice, stand_in, habits, weights
+    )
+    judged = {
+        "verdict": verdict.word,
+        "reason": verdict.reason,
+        "candidates": choice.table,
+        "chosen": choice.best.name,
+        "gain": {"mean": verdict.gain.mean, "standard_error": verdict.gain.error},
+        "logger": {
+            "reaction": habits.reaction,
+            "novelty": habits.novelty,
+            "doubt": float(habits.doubt.disturbance) if habits.doubt else 0.0,
+        },
+        "estimate": judging.estimate(verdict.runs, weights, discount),
     }
+    acting = verdict.acting
+    if isinstance(acting, Clone) and verdict.word != "better":
+        again = Clone.fit(frame, log, acting.has_window, habits.reacts, rng)
+        acting = replace(again, dithers=acting.dithers)
+    return acting, choice.kinds, judged, replay_of(verdict.runs, frame.history, log)
+
+
+def _can_judge(frame: Frame, log: Log) -> bool:
+    if not len(log) or log.episodes[-1] < 4:
+        return False
+    rows = log.with_history(frame.history.delay + frame.history.lags)
+    return (~log.terminated[rows]).sum() >= MIN_JUDGED and 0 < log.held_out[rows].mean() < 0.8

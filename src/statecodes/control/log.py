@@ -19,6 +19,7 @@ from statecodes.tables.table import Table
 MIN_STEPS = 50
 MAX_COLUMNS = 1_000
 N_FOLDS = 4
+N_BLOCKS = 40
 
 _ROLES = {name: name[:-1] for name in ("observations", "actions", "rewards", "episodes")}
 _ROLES["next_observations"] = "next"
@@ -29,7 +30,8 @@ class Log:
     before: np.ndarray  # steps × columns
     after: np.ndarray  # equal to `before` where it is not `known`
     known: np.ndarray  # False for a terminal step whose outcome was not logged
-    codes: np.ndarray  # of the actions
+    levels: np.ndarray  # of the actions
+    codes: np.ndarray
     rewards: np.ndarray
     terminated: np.ndarray
     episodes: np.ndarray  # 0, 1, ..., never decreasing
@@ -52,6 +54,24 @@ class Log:
         """The terminal steps, and those that depart from a nearly constant reward."""
         unusual = self.rewards != np.median(self.rewards)
         return self.terminated | (unusual & (unusual.mean() < 0.2))
+
+    @cached_property
+    def ages(self) -> np.ndarray:
+        """How many steps lead up to each one without a break."""
+        rows = np.arange(len(self))
+        return rows - np.maximum.accumulate(np.where(self.follows, 0, rows))
+
+    @cached_property
+    def remaining(self) -> np.ndarray:
+        """How many steps there are from each one to the next break, itself included."""
+        stretches = np.cumsum(self.ages == 0) - 1
+        return np.bincount(stretches)[stretches] - self.ages
+
+    def with_history(self, before: int, after: int = 1, most: int = 20_000) -> np.ndarray:
+        """Return up to `most` rows with that many steps behind them, and known steps ahead."""
+        rows = np.flatnonzero((self.ages >= before) & (self.remaining >= after))
+        rows = rows[self.known[rows + after - 1]]
+        return np.sort(np.random.default_rng(0).permutation(rows)[:most])
 
     def projected(self, W: np.ndarray, origin: np.ndarray | float = 0.0) -> Log:
         """Return the log in the coordinates W (x - origin)."""
@@ -79,6 +99,8 @@ class CheckedLog:
 
     log: Log
     actions: Actions
+    choice_codes: np.ndarray
+    n_episodes: int  # before long ones were cut
     notes: list[str]
     warnings: list[str]
 
@@ -115,8 +137,6 @@ def array_steps(
 ) -> Steps:
     """Read the arguments of `Controller.fit` as the table that they would make."""
     given = {name: each for name, each in locals().items() if each is not None}
-    if rewards is None and terminated is None:
-        raise InputError("The log needs a task: give rewards, or flag the goal as terminated.")
     columns: dict[str, np.ndarray] = {}
     roles = {}
     for name, values in given.items():
@@ -152,16 +172,10 @@ def check_log(steps: Steps) -> CheckedLog:
     X, known = steps.before, steps.known
     if X.shape[1] > MAX_COLUMNS:
         raise InputError(f"The log has {X.shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
-    if len(steps) and steps.episodes[-1] == 0:
+    if known.sum() < MIN_STEPS:
         raise InputError(
-            "The log is a single episode, so nothing can be held out to check the controller. "
-            "Say which episode each step belongs to, or cut one long run into numbered pieces."
-        )
-    if known.sum() < MIN_STEPS or len(np.unique(steps.episodes[known])) < 2:
-        raise InputError(
-            f"The log has {known.sum()} steps whose next observation is known, in "
-            f"{len(np.unique(steps.episodes[known]))} episode(s). At least {MIN_STEPS} in two "
-            "episodes are needed, and a useful controller takes thousands."
+            f"The log has {known.sum()} steps whose next observation is known. At least "
+            f"{MIN_STEPS} are needed, and a useful controller takes thousands."
         )
     if not np.ptp(X, axis=0).any() or (steps.after == X).all():
         raise InputError(
@@ -171,7 +185,17 @@ def check_log(steps: Steps) -> CheckedLog:
     if rewards is None:
         said = "No reward is given, so the task is to reach a terminated step soon."
         notes, rewards = [*notes, Note("no_reward", said)], steps.terminated.astype(float)
-    actions = encode_actions(np.asarray(steps.actions))
-    ends = steps.terminated, steps.episodes, steps.follows
-    log = Log(X, steps.after, known, actions.logged_codes, rewards, *ends)
-    return CheckedLog(log, actions, notes + actions.notes, [*filter(is_warning, steps.notes)])
+    coded = encode_actions(np.asarray(steps.actions))
+    ends = steps.terminated, _blocks(steps.episodes), steps.follows
+    log = Log(X, steps.after, known, coded.levels, coded.codes, rewards, *ends)
+    warnings = [*filter(is_warning, steps.notes)]
+    notes, n_episodes = notes + coded.notes, int(steps.episodes[-1] + 1)
+    return CheckedLog(log, coded.actions, coded.choice_codes, n_episodes, notes, warnings)
+
+
+def _blocks(episodes: np.ndarray) -> np.ndarray:
+    """Cut long episodes into equal blocks, so that even one run has parts to hold out."""
+    lengths = np.bincount(episodes)
+    counts = np.maximum(lengths // max(len(episodes) // N_BLOCKS, MIN_STEPS // 4), 1)
+    places = np.arange(len(episodes)) - (np.cumsum(lengths) - lengths)[episodes]
+    return (np.cumsum(counts) - counts)[episodes] + places * counts[episodes] // lengths[episodes]

@@ -1,14 +1,19 @@
-"""Ridge regression on random Fourier features of the coordinates and the action."""
+"""Ridge regression, on random Fourier features or on the units of a small network."""
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.linalg import eigh, solve
 
 RIDGE = 1e-6  # per row
+_RIDGES = np.array([1e6, 1, 0.1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6])  # the first leaves a linear fit
+
+pairs = cache(np.triu_indices)
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,10 @@ class Features:
         frequencies = rng.normal(size=(dimension, n_waves)) * scales
         return cls(frequencies, rng.uniform(0, 2 * np.pi, n_waves), min(n_mixed, n_waves))
 
-    def __call__(self, z: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    def __call__(self, z: np.ndarray, codes: np.ndarray, dtype: type = float) -> np.ndarray:
         state = self._of_state(z)
         mixed = outer(codes.astype(np.float32), state[:, : self.n_with_action])
-        return np.concatenate([state, mixed], axis=1, dtype=float)
+        return np.concatenate([state, mixed], axis=1, dtype=dtype)
 
     def predict(self, z: np.ndarray, codes: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
         """Return `self(z, codes) @ coefficients`, without forming the products with the action."""
@@ -52,9 +57,88 @@ class Features:
         z = z.astype(np.float32)
         angles = z @ self.frequencies.astype(np.float32)
         angles += self.phases.astype(np.float32)
-        i, j = np.triu_indices(z.shape[1] if z.shape[1] <= 12 else 0)
+        i, j = pairs(z.shape[1] if z.shape[1] <= 12 else 0)
         parts = [np.ones((len(z), 1), np.float32), z, np.cos(angles, out=angles), z[:, i] * z[:, j]]
         return np.concatenate(parts, axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """The two hidden layers of a network, as features that have learnt where to bend.
+
+    A short training places the bends, and least squares on them does the rest more exactly.
+    """
+
+    first: np.ndarray  # (1 + inputs) × units
+    second: np.ndarray
+
+    @classmethod
+    def train(
+        cls, inputs: np.ndarray, targets: np.ndarray, width: int, rng: np.random.Generator
+    ) -> Units:
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.neural_network import MLPRegressor
+
+        centre, spread = inputs.mean(axis=0), inputs.std(axis=0)
+        spread[spread < 1e-9] = np.inf
+        n_updates = min(len(inputs) // 4, 600)
+        rows = np.resize(np.arange(len(inputs)), 128 * n_updates + 128)
+        network = MLPRegressor(
+            hidden_layer_sizes=(width, width),
+            batch_size=128,
+            learning_rate_init=0.006,
+            max_iter=1,
+            random_state=int(rng.integers(2**32)),
+        )
+        X, Y = ((inputs - centre) / spread).astype(np.float32), targets.astype(np.float32)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            network.fit(X[rows], Y[rows] if Y.shape[1] > 1 else Y[rows, 0])
+        (first, second, _), (bias, next_bias, _) = network.coefs_, network.intercepts_
+        first = first / spread[:, None]
+        layers = np.vstack([bias - centre @ first, first]), np.vstack([next_bias, second])
+        return cls(*(layer.astype(np.float32) for layer in layers))
+
+    def __call__(self, inputs: np.ndarray) -> np.ndarray:
+        first = np.maximum(inputs.astype(np.float32) @ self.first[1:] + self.first[0], 0)
+        return np.hstack([first, np.maximum(first @ self.second[1:] + self.second[0], 0)])
+
+
+def fit_bent(
+    design: np.ndarray, n_linear: int, targets: np.ndarray, held_out: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the coefficients, and for each target whether it needs more than the linear columns.
+
+    Only the other columns are penalised, and as heavily as the held-out rows allow, since a
+    straight line is the best guess beyond the data.
+    """
+    is_bend = np.arange(design.shape[1]) >= n_linear
+    both = np.hstack([design, targets], dtype=float)
+    own, test = (part.T @ part for part in (both[~held_out], both[held_out]))
+    k = len(is_bend)
+
+    def fitted(sums: np.ndarray, ridge: float) -> np.ndarray:
+        penalty = np.diag(np.where(is_bend, ridge, 1e-8) * max(sums[0, 0], 1))
+        return np.linalg.solve(sums[:k, :k] + penalty, sums[:k, k:])
+
+    fits = np.array([fitted(own, ridge) for ridge in _RIDGES])
+    losses = np.diag(test)[k:] + np.sum(fits * (test[:k, :k] @ fits - 2 * test[:k, k:]), axis=1)
+    floor = 1e-6 * held_out.sum() * targets.var(axis=0) + 1e-12
+    best = np.argmax(losses <= 1.03 * losses.min(axis=0).clip(0) + floor, axis=0)
+    refits = {index: fitted(own + test, _RIDGES[index]) for index in set(best)}
+    return np.column_stack([refits[index][:, j] for j, index in enumerate(best)]), best > 0
+
+
+def with_constant(*parts: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.ones((len(parts[0]), 1)), *parts], axis=1)
+
+
+def fit_robust(design: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Return the coefficients of a regression in which collisions and glitches count less."""
+    weights = np.ones(len(design))
+    for _ in range(3):
+        residuals = targets - design @ fit_ridge(design, targets, weights, 1e-8)
+        weights = robust_weights(residuals, weights)
+    return fit_ridge(design, targets, weights, 1e-8)
 
 
 def outer(first: np.ndarray, second: np.ndarray) -> np.ndarray:

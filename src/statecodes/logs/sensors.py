@@ -27,18 +27,20 @@ _OBSERVATIONS = "obs|observations?|states?"
 
 
 def read_sensor_log(
-    path: str | Path, action: Sequence[str], **options: Any
+    path: str | Path, action: Sequence[str], has_task: bool = False, **options: Any
 ) -> tuple[Steps, Roles, Table]:
-    """Read a log's file, given any of the `LogOptions`."""
+    """Read a log's file, given any of the `LogOptions`. With `has_task` it needs no reward."""
     form = {each.name: options.pop(each.name, None) for each in fields(TableOptions)}
     given = {role: [x] if isinstance(x, str) else x or [] for role, x in options.items()}
     given = {"action": action} | given
     expected = [name for names in given.values() for name in names]
     table = read_table(path, expected=expected, **{k: v for k, v in form.items() if v})
-    return *sensor_steps(table, given), table
+    return *sensor_steps(table, given, has_task), table
 
 
-def sensor_steps(table: Table, given: Mapping[str, Sequence[str]]) -> tuple[Steps, Roles]:
+def sensor_steps(
+    table: Table, given: Mapping[str, Sequence[str]], has_task: bool = False
+) -> tuple[Steps, Roles]:
     """Return the steps, and each role's columns. `given` names some, as `learn`'s flags do."""
     roles = find_roles(table, given, ("reward", *EPISODE_ROLES))
     following = next_columns(table.names)
@@ -61,10 +63,10 @@ def sensor_steps(table: Table, given: Mapping[str, Sequence[str]]) -> tuple[Step
     names = roles.get("observation") or [x for x in names if x in free_columns(table, roles)]
     if not names:
         raise InputError(f"{table.source}: has no column of numbers to use as an observation.")
-    if not roles.keys() & {"reward", "terminated", "done"}:
+    if not has_task and not roles.keys() & {"reward", "terminated", "done"}:
         raise InputError(
-            f"{table.source}: needs a task. Name a column with --reward, or the flag of the goal "
-            "with --terminated."
+            f"{table.source}: needs a task. Name a column with --reward, a column and its set "
+            "point with --track, or the flag of the goal with --terminated."
         )
     roles["observation"] = names
     if "next" not in roles and following.keys() & set(names):

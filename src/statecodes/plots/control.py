@@ -1,4 +1,4 @@
-"""The picture of a controller: its columns, its regions and bottlenecks, and its values."""
+"""The picture of a controller: its columns, its regions and values, and its replayed runs."""
 
 from __future__ import annotations
 
@@ -20,8 +20,39 @@ _MOST_NUMBERED = 30
 
 
 def draw_controller(controller: Controller, *paths: str | Path) -> None:
-    with figure(*paths, size=(11, 3.7)) as drawing:
-        draw_panels(drawing.subplots(1, 3, width_ratios=(0.55, 1, 1.1)), controller)
+    has_replay = bool(controller._parts.replay.earned.size)
+    with figure(*paths, size=(11, 3.7 + 2.8 * has_replay)) as drawing:
+        rows = drawing.add_gridspec(1 + has_replay, height_ratios=[3.7, 2.8][: 1 + has_replay])
+        top = rows[0].subgridspec(1, 3, width_ratios=(0.55, 1, 1.1))
+        draw_panels([drawing.add_subplot(top[k]) for k in range(3)], controller)
+        if has_replay:
+            count = len(controller._parts.replay.n_logged)
+            bottom = rows[1].subgridspec(1, count + 1)
+            _draw_replay([drawing.add_subplot(bottom[k]) for k in range(count + 1)], controller)
+
+
+def _draw_replay(panels: list[Axes], controller: Controller) -> None:
+    """Draw some held-out starts, and then the mean return of all, for the logger and ourselves."""
+    replay, report = controller._parts.replay, controller.report_
+    names = report["columns"] or [f"column {k}" for k in range(len(report["column_weights"]))]
+    logger: dict[str, Any] = {"color": COLOURS[-1], "linewidth": 1.6}
+    ours: dict[str, Any] = {"color": COLOURS[1], "linewidth": 1.1}
+    for start, (axes, n_logged) in enumerate(zip(panels, replay.n_logged, strict=False)):
+        axes.plot(replay.traces[0, start, :n_logged], **logger)
+        axes.plot(replay.traces[1, start], **ours)
+        axes.set(title=f"Held-out start {start + 1}", xlabel="step")
+        if start:
+            axes.sharey(panels[0])
+    panels[0].set_ylabel(_short(names[replay.column]) if replay.column >= 0 else "a reading")
+    total = panels[-1]
+    total.plot(replay.earned[0].cumsum(), label="logger", **logger)
+    total.plot(replay.earned[1].cumsum(), label=f"{report['controller']}, in the model", **ours)
+    total.set(title=f"Verdict: {report['verdict']}", xlabel="step", ylabel="mean return so far")
+    total.legend()
+
+
+def _short(name: object) -> str:
+    return text if len(text := str(name)) <= 20 else f"{text[:19]}…"
 
 
 def draw_panels(given: Any, controller: Controller) -> Any:
@@ -58,7 +89,7 @@ def _draw_columns(axes: Axes, controller: Controller) -> None:
     names = report["columns"] or list(range(len(weights)))
     shown = np.argsort(-weights, kind="stable")[:_MOST_COLUMNS]
     colours = [COLOURS[0 if names[k] in report["kept_columns"] else -1] for k in shown]
-    labels = [name if len(name := str(names[k])) <= 20 else f"{name[:19]}…" for k in shown]
+    labels = [_short(names[k]) for k in shown]
     axes.barh(range(len(shown)), weights[shown], color=colours)
     axes.set_yticks(range(len(shown)), labels, parse_math=False)
     axes.invert_yaxis()

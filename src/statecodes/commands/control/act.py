@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from statecodes.commands.control import folder as files
+from statecodes.commands.control.runs import follow_runs
 from statecodes.commands.outputs import table_output
 from statecodes.commands.reading import table_line, table_reading
 from statecodes.control.controller import Controller
@@ -42,15 +43,19 @@ def act_on_table(
     table = read_table(path, expected=names, sheet=sheet, decimal=decimal, missing=missing)
     kept = {name: table.copies(name) for name in map(table.find, keep)}
     X, used = observations_in(table, names, report)
-    announce(table_line(table_reading(table, [*used, *kept])))
+    parts = controller._parts
+    with warnings.catch_warnings(action="ignore", category=ControlWarning):  # rows get notes
+        if parts.acting.remembers(parts.frame) or len(parts.frame.history.hidden):
+            actions, points, more = follow_runs(controller, table, X)
+        else:
+            actions, points, more = controller.act(X), controller.transform(X), []
+    announce(table_line(table_reading(table, [*used, *more, *kept])))
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ControlWarning)  # each row gets a note instead
-        columns = _action_columns(controller.act(X), report)
-    outside = controller.outside(X)
+    lookahead, outside = parts.frame.lookahead, parts.are_outside(points)
+    columns = _action_columns(actions, report)
     columns += [
-        ("value", controller.value(X).tolist()),
-        ("region", controller.regions_[controller.locate(X)].tolist()),
+        ("value", lookahead(points)[0].max(axis=1).tolist()),
+        ("region", controller.regions_[lookahead.cells.locate(points)].tolist()),
         ("note", np.where(outside, _OUTSIDE, "").tolist()),
     ]
     own = dict(columns)

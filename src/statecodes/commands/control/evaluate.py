@@ -1,6 +1,7 @@
 """Scoring a stored controller in a Gymnasium environment."""
 
 import warnings
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,15 @@ import numpy as np
 
 from statecodes.checks import check_count
 from statecodes.commands.control.folder import load_controller
+from statecodes.control.controller import Controller
 from statecodes.control.evaluation import run_episodes
 from statecodes.control.warning_rules import ControlWarning
 from statecodes.errors import InputError
 
 MAX_STEPS = 1_000  # where the environment sets no limit of its own
 _AT_ONCE = 25
+_MANY_OUTSIDE = 0.1
+_FAR = 0.25  # of the estimate
 
 
 def evaluate_controller(
@@ -27,6 +31,7 @@ def evaluate_controller(
         check_count("--max-steps", max_steps)
     controller = load_controller(Path(folder))
     report = controller.report_
+    discount = report["discount"]
     outside: list[np.ndarray] = []
     with ExitStack() as stack:
         width = len(report["column_weights"])
@@ -40,31 +45,56 @@ def evaluate_controller(
         for action in report["actions"]:
             as_action(action, space, env)
 
-        def policy(observations: np.ndarray) -> list[Any]:
-            outside.append(controller.outside(observations))
-            return [as_action(action, space, env) for action in controller.act(observations)]
+        def started() -> Callable[[np.ndarray], list[Any]]:
+            run = controller.start()
+
+            def policy(observations: np.ndarray) -> list[Any]:
+                actions = [as_action(action, space, env) for action in run(observations)]
+                outside.append(run.outside)
+                return actions
+
+            return policy
 
         stack.enter_context(warnings.catch_warnings(action="ignore", category=ControlWarning))
         seeds = range(seed, seed + episodes)
         batches = [seeds[start : start + _AT_ONCE] for start in range(0, episodes, _AT_ONCE)]
-        runs = [
-            run_episodes(envs[: len(batch)], policy, batch, limit, report["discount"])
-            for batch in batches
-        ]
-    returns, discounted, lengths, terminated, starts = map(np.concatenate, zip(*runs, strict=True))
+        runs, n_outside = [], 0
+        for batch in batches:
+            outside.clear()
+            runs.append(run_episodes(envs[: len(batch)], started(), batch, limit, discount))
+            n_outside += np.sum(outside & (np.arange(len(outside))[:, None] < runs[-1].lengths))
+    returns, discounted, lengths, terminated, _ = map(np.concatenate, zip(*runs, strict=True))
     lines = [
         f"Read the controller in {folder}. Its {width} observation column(s) are taken to be those "
         f"of {env}, in Gymnasium's order unless they are named after its keys.",
         f"Mean return over {episodes:,} episode(s) of at most {limit:,} steps: {_mean(returns)}.",
         f"{terminated.mean():.0%} ended as terminated. The mean length is {lengths.mean():.1f}.",
-        f"Mean discounted return: {_mean(discounted)}. From the same starts, and with no limit of "
-        f"steps, the controller expected {controller.value(starts).mean():.4g}.",
+        f"Mean discounted return: {_mean(discounted)}.",
+        *_beside_estimate(controller, discounted, np.where(terminated, np.inf, lengths)),
         *(f"Warning: When it was learnt: {warning}" for warning in report["warnings"]),
     ]
-    if (share := np.concatenate(outside).mean()) >= 0.005:
+    if (share := n_outside / lengths.sum()) >= _MANY_OUTSIDE:
         lines.append(
             f"Warning: {share:.0%} of the observations lay outside the log, where the action is a "
             "guess. Check the order and the units of the columns, or log more widely."
+        )
+    return lines
+
+
+def _beside_estimate(controller: Controller, real: np.ndarray, cut_at: np.ndarray) -> list[str]:
+    """Compare the discounted returns with the judge's, over no more steps than these runs had."""
+    report, earned = controller.report_, controller._parts.replay.earned[1]
+    if not (estimate := report["estimate"]):
+        return []
+    expected = estimate["discounted_return"]
+    if (steps := cut_at.min()) <= len(earned):
+        expected = earned[: int(steps)] @ report["discount"] ** np.arange(steps)
+    lines = [f"From the log's starts, the estimate was {expected:.4g}."]
+    error = np.hypot(real.std() / np.sqrt(len(real)), estimate["standard_error"])
+    if expected - real.mean() > _FAR * abs(expected) + 2 * error:
+        lines.append(
+            "Warning: The real return is far below the estimate, so do not rely on the estimate or "
+            "the verdict. The environment may differ from the logged system, or start elsewhere."
         )
     return lines
 

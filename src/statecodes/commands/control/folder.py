@@ -14,7 +14,7 @@ SPACE = "space.npz"
 CELLS = "cells.csv"
 IMAGE = "controller.png"
 SUMMARY = "summary.json"
-SUMMARY_KIND, SUMMARY_VERSION = "controller summary", 1
+SUMMARY_KIND, SUMMARY_VERSION = "controller summary", 2
 
 OUTPUTS = CONTROLLER, SPACE, CELLS, IMAGE, SUMMARY
 
@@ -48,13 +48,13 @@ def observed_columns(report: dict[str, Any]) -> list[str]:
 class TableController(Controller):
     """A controller that also takes a file's name, and reads it or a data frame as `act` does."""
 
-    def act(self, observations: Any) -> Any:
-        """As `Controller.act`. One column of plain actions gives one value for each row."""
-        actions = super().act(observations)
+    def _as_logged(self, levels: np.ndarray) -> np.ndarray:
+        """One column of plain actions gives one value for each row."""
+        actions = super()._as_logged(levels)
         is_plain = self.report_.get("input", {}).get("action_widths") == [0]
-        return actions[..., 0][()] if is_plain and self._arrays["choices"].ndim > 1 else actions
+        return actions[:, 0] if is_plain and actions.ndim > 1 else actions
 
-    def _points(self, observations: Any) -> tuple[np.ndarray, bool]:
+    def _readings(self, observations: Any) -> tuple[np.ndarray, bool]:
         from statecodes.commands.control.act import observations_in
         from statecodes.commands.given_table import given_table
 
@@ -63,7 +63,7 @@ class TableController(Controller):
             names = observed_columns(self.report_)
             with given_table(observations, names) as table:
                 observations = observations_in(table, names, self.report_)[0]
-        return super()._points(observations)
+        return super()._readings(observations)
 
     def _needs_reading(self, frame: Any) -> bool:
         """Numbers under the controller's own names, or under none, are taken as they are."""

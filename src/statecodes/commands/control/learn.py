@@ -7,11 +7,11 @@ from typing import Any
 from statecodes.base import Progress
 from statecodes.commands.control import folder as files
 from statecodes.commands.control.description import roles_line
+from statecodes.commands.control.task import read_task
 from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import table_line, table_reading
 from statecodes.control.controller import Controller, check_discount
 from statecodes.errors import InputError
-from statecodes.logs.sensors import read_sensor_log
 from statecodes.storage import save_json, write_csv
 
 
@@ -20,6 +20,7 @@ def learn_log(
     out: str | Path,
     action: Sequence[str],
     *,
+    track: Sequence[str] = (),
     discount: float = 0.99,
     reduce: bool = True,
     seed: int = 0,
@@ -35,7 +36,7 @@ def learn_log(
     path, out = Path(log), Path(out)
     check_discount(discount)
     outputs = Outputs(out, "learn", files.OUTPUTS, sources=[path], force=force)
-    steps, roles, table = read_sensor_log(path, action, **options)
+    steps, roles, table = read_task(path, action, track, **options)
     reading = table_reading(table, [x for role in roles.keys() - {"ignore"} for x in roles[role]])
     announce(table_line(reading))
     announce(roles_line(roles))

@@ -1,7 +1,7 @@
 """The methods that the experiment compares. Each turns a log into a policy.
 
-The other reductions are told the true dimension, and all feed the same planner. Fitted Q iteration
-is another planner, and is given the coordinates that the controller found.
+The other reductions are told the true dimension, and all feed the same controller. Fitted Q
+iteration is another planner, and is given the coordinates that the controller found.
 """
 
 from collections.abc import Callable
@@ -58,7 +58,18 @@ def plan_on(log: Steps, W: np.ndarray, seed: int) -> Policy:
     controller = Controller(reduce=False, random_state=seed).fit(
         **projected(log, lambda X: X @ W.T)
     )
-    return lambda X: controller.act(X @ W.T)
+    run = controller.start()
+    return lambda X: run(X @ W.T)
+
+
+def candidate(controller: Controller, name: str) -> Policy:
+    """Return a run of the controller, or of its best candidate of one kind, whatever the verdict.
+
+    Where the task has no quadratic cost, and so no linear design, the clone acts in its place.
+    """
+    if name == "ours":
+        return controller.start()
+    return controller._with(name if name in controller._rivals else "clone").start()
 
 
 def fitted_q(log: Steps, discount: float, seed: int, rounds: int = _FQI_ROUNDS) -> Policy:

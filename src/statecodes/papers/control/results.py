@@ -23,9 +23,12 @@ def score_table(trials: pd.DataFrame) -> Table:
     means, errors = scores.mean(), scores.sem()
 
     def cell(method: str, system: str) -> str:
+        if (method, system) not in means:
+            return ""
         scale, unit = (100, "%") if system in MAZES else (1, "")
         mean, error = scale * means[method, system], scale * errors[method, system]
-        return f"{mean:.0f}{unit}" + ("" if pd.isna(error) else f" ({error:.0f})")
+        digits = int(abs(mean) < 50 and not unit)
+        return f"{mean:.{digits}f}{unit}" + ("" if pd.isna(error) else f" ({error:.{digits}f})")
 
     caption = (
         f"Mean return in the real environment, or in a maze the share of successes, over "
@@ -33,7 +36,7 @@ def score_table(trials: pd.DataFrame) -> Table:
         "told the dimension, and fitted Q iteration is given the controller's coordinates."
     )
     rows = [[METHOD_TITLES[each], *(cell(each, system) for system in systems)] for each in methods]
-    return Table("Control from logs with nuisance columns", caption, ["Method", *systems], rows)
+    return Table("Control from logs", caption, ["Method", *systems], rows)
 
 
 def plot_scores(trials: pd.DataFrame, paths: Sequence[Path]) -> None:

@@ -128,6 +128,10 @@ class System:
     is_maze: bool = False
 
     @property
+    def stickiness(self) -> float:
+        return 0.9 if self.is_maze else 0.8
+
+    @property
     def log_steps(self) -> int:
         return 50_000 if self.is_maze else 20_000
 
@@ -154,7 +158,7 @@ SYSTEMS = {
 
 def record(system: System, n_steps: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """Log short episodes of sticky random actions, by the argument names of `Controller.fit`."""
-    length, stickiness = (100, 0.9) if system.is_maze else (50, 0.8)
+    length, stickiness = 100 if system.is_maze else 50, system.stickiness
     env, episode = system.make(), 0
     rows: list[tuple[Any, ...]] = []
     while len(rows) < n_steps:
@@ -173,6 +177,19 @@ def record(system: System, n_steps: int, rng: np.random.Generator) -> dict[str, 
     env.close()
     names = ("observations", "actions", "rewards", "next_observations", "episodes", "terminated")
     return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
+
+
+def random_policy(system: System, rng: np.random.Generator) -> Callable[[np.ndarray], np.ndarray]:
+    """Return the policy of `record`, for runs side by side."""
+    held = np.zeros(0, dtype=int)
+
+    def policy(observations: np.ndarray) -> np.ndarray:
+        nonlocal held
+        new = rng.integers(len(system.actions), size=len(observations))
+        held = np.where(rng.random(len(new)) > system.stickiness, new, held) if held.size else new
+        return system.actions[held]
+
+    return policy
 
 
 def true_rooms(positions: np.ndarray) -> np.ndarray:

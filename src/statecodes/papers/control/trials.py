@@ -10,9 +10,13 @@ from statecodes.control.controller import Controller
 from statecodes.control.evaluation import run_episodes
 from statecodes.control.warning_rules import ControlWarning
 from statecodes.papers.control import peers
+from statecodes.papers.control.names import RIG_METHODS
+from statecodes.papers.control.rigs import RIGS
 from statecodes.papers.control.sensors import Sensed, Sensors
-from statecodes.papers.control.systems import SYSTEMS, true_rooms
+from statecodes.papers.control.systems import SYSTEMS, random_policy, true_rooms
 from statecodes.seeds import derive_seed
+
+_REPORTED = ("verdict", "controller", "estimate", "warnings")
 
 
 def hide(true: peers.Steps, n_nuisance: int, seed: int, bent: bool = False) -> tuple[Any, Sensors]:
@@ -42,15 +46,19 @@ def run_trial(
 
     `true` is a log of the system's own readings. Every method meets the same sensors and starts.
     """
+    if name in RIGS:
+        return _on_rig(name, method, true, seed, n_episodes)
     system = SYSTEMS[name]
     log, sensors = hide(true, n_nuisance, seed, bent)
     result: dict[str, Any] = {"system": name, "method": method}
     policy: peers.Policy
     with warnings.catch_warnings(action="ignore", category=ControlWarning):
         began = time.process_time()
-        if method == "ours":
+        if method == "logger":
+            policy = random_policy(system, np.random.default_rng(derive_seed(seed, "logger")))
+        elif method in RIG_METHODS:
             controller = Controller(random_state=seed).fit(**log)
-            policy = controller.act
+            policy = peers.candidate(controller, method)
         else:
             policy = _peer(method, log, sensors, system.dimension, seed)
         result["cpu_seconds"] = time.process_time() - began
@@ -64,14 +72,23 @@ def run_trial(
         result |= {
             "dimension": controller.dimension_,
             "r2": recovered(controller.transform(log["observations"]), truth),
-            "expected_discounted": float(controller.value(episodes.starts).mean()),
             "real_discounted": float(episodes.discounted.mean()),
-            "estimate": controller.report_["estimate"],
-            "warnings": controller.report_["warnings"],
-        }
+        } | {key: controller.report_[key] for key in _REPORTED}
         if name == "FourRooms":
             result["ari"] = _agreement(controller, log["observations"], truth[:, :2])
     return result
+
+
+def _on_rig(name: str, method: str, log: peers.Steps, seed: int, n_episodes: int) -> dict[str, Any]:
+    rig, result = RIGS[name](), {"system": name, "method": method}
+    with warnings.catch_warnings(action="ignore", category=ControlWarning):
+        if method == "logger":
+            policy = rig.logger(np.random.default_rng(derive_seed(seed, "logger")))
+        else:
+            controller = Controller(random_state=seed).fit(**log)
+            policy = peers.candidate(controller, method)
+            result |= {key: controller.report_[key] for key in _REPORTED if method == "ours"}
+        return result | {"score": rig.score(policy, n_episodes, derive_seed(seed, "episodes"))}
 
 
 def _peer(

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from statecodes.papers.control.names import METHOD_TITLES, SYSTEM_NAMES
+from statecodes.papers.control.names import METHOD_TITLES, SYSTEM_NAMES, applies
 from statecodes.pipeline.config.base import OneOrMore, Section, require_known
 
 
@@ -20,4 +20,10 @@ class ControlConfig(Section):
     def _known_names(self) -> Self:
         require_known("systems", self.systems, SYSTEM_NAMES)
         require_known("methods", self.methods, METHOD_TITLES)
+        if not self.trials:
+            raise ValueError("none of these methods applies to a rig. Add ours.")
         return self
+
+    @property
+    def trials(self) -> list[tuple[str, str]]:
+        return [(x, method) for x in self.systems for method in self.methods if applies(method, x)]

@@ -1,9 +1,9 @@
 """The entries of config.yaml for the user's own spaces, tables and logs."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, Field, field_validator
 
 from statecodes.pipeline.cache import remembered, source_state
 from statecodes.pipeline.config.base import OneOrMore, Section
@@ -75,10 +75,16 @@ class OwnLog(_OwnFile, LogKeys):
     """The arguments of `learn_log`."""
 
     action: Annotated[OneOrMore, Field(min_length=1)]
+    track: OneOrMore = Field(default_factory=list)
     discount: Annotated[float, Field(gt=0, lt=1)] = 0.99
     reduce: bool = True
 
-    def _check(self) -> None:
-        from statecodes.logs.sensors import read_sensor_log
+    @field_validator("track", mode="before")
+    @classmethod
+    def _as_flags(cls, given: Any) -> Any:
+        return [f"{k}={v}" for k, v in given.items()] if isinstance(given, dict) else given
 
-        read_sensor_log(locate(self.file), self.action, **self.reading())
+    def _check(self) -> None:
+        from statecodes.commands.control.task import read_task
+
+        read_task(locate(self.file), self.action, self.track, **self.reading())

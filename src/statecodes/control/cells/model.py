@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from statecodes.control.events import Events
 from statecodes.control.log import Log
 from statecodes.control.regression import Features, solve_ridge
-from statecodes.control.stops import Stops
+from statecodes.control.walls import Walls
 
 _MAX_ROWS = 50_000
 _N_WAVES = 300
@@ -34,12 +34,15 @@ class HeldOut(NamedTuple):
 class StepModel:
     """Ridge regression on random features, corrected by what it missed at the nearest logged steps.
 
-    The correction finds walls and limits, which no smooth function has. The ridge and the weight
-    of the correction are chosen on held-out episodes.
+    The correction finds collisions and limits, which no smooth function has. The ridge and the
+    weight of the correction are chosen on held-out episodes. Steps that `walls` explain are left
+    out of both.
     """
 
-    def __init__(self, log: Log, spacing: float, rng: np.random.Generator) -> None:
-        self.log = steps = log.take(np.flatnonzero(log.known)).thinned(_MAX_ROWS)
+    def __init__(self, log: Log, spacing: float, walls: Walls, rng: np.random.Generator) -> None:
+        steps = log.take(np.flatnonzero(log.known)).thinned(_MAX_ROWS)
+        self.walls = walls
+        self.log = steps = steps.take(np.flatnonzero(~self.walls.blocked(steps)))
         self._origin, self._scale = steps.before.mean(axis=0), steps.before.std(axis=0) + 1e-12
         margin = 0.1 * self._scale
         self._box = steps.after.min(axis=0) - margin, steps.after.max(axis=0) + margin
@@ -56,8 +59,6 @@ class StepModel:
             near = KDTree(steps.before[source]).query(steps.before[steps.events])[1]
             targets[steps.events, -1] = steps.rewards[source[near]]
         self._fit(targets)
-        expected = (targets - self._residuals)[:, :-1]
-        self._stops = Stops(targets[:, :-1], expected, steps.before + expected)
         self._events = None
         if log.events.any():
             few = log.take(np.flatnonzero(log.events | (rng.random(len(log)) < 2e5 / len(log))))
@@ -117,20 +118,12 @@ class StepModel:
             results.append(self._features.predict(z[part], codes[part], coefficients))
         return np.vstack(results)
 
-    def step(
-        self, points: np.ndarray, codes: np.ndarray, rng: np.random.Generator | None = None
-    ) -> Step:
-        """Return the mean outcome, or with `rng` one that errs as a nearby logged step did."""
+    def step(self, points: np.ndarray, codes: np.ndarray) -> Step:
+        """Return the mean outcome."""
         near = self._tree.query(points, _N_NEIGHBOURS, eps=1)[1]
-        residuals = self._residuals[near]
-        local = residuals.mean(axis=1)
-        smooth = self._smooth(points, codes, self._coefficients)
-        outputs = smooth + self._trust * local
-        if rng is not None:
-            drawn = residuals[np.arange(len(near)), rng.integers(_N_NEIGHBOURS, size=len(near))]
-            outputs[:, :-1] += (drawn - self._trust * local)[:, :-1]
-        outputs[self._stops(points + smooth[:, :-1]), :-1] = 0
-        landings = (points + outputs[:, :-1]).clip(*self._box)
+        local = self._residuals[near].mean(axis=1)
+        outputs = self._smooth(points, codes, self._coefficients) + self._trust * local
+        landings = self.walls.landings(points, points + outputs[:, :-1]).clip(*self._box)
         rewards = outputs[:, -1].clip(*self._reward_range)
         if self._events is None:
             return Step(landings, rewards, np.zeros(len(points)))

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.spatial import KDTree
 
+from statecodes.control.cells.loops import tilted_weights
 from statecodes.control.log import Log
-from statecodes.control.loops import tilted_weights
 from statecodes.control.regression import scatter
 
 MAX_CELLS = 4_000

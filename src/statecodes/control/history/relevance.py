@@ -113,8 +113,11 @@ def _gain(
 
 def add_causes(log: Log, W: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
     """Add directions, such as a wind or a set point, that bear on the changes of W or the task."""
-    motion, task = _motion(log), _task(log, rng)
-    problems = [motion] if _has_few_events(log) else [motion, task]
+    motion = _motion(log)
+    usual = log.take(np.flatnonzero(~log.events)) if _has_few_events(log) else log
+    problems = (
+        [motion, _task(usual, rng)] if len(usual) and not _has_few_events(usual) else [motion]
+    )
     is_sharp = not len(W)
     while len(W) < min(most, W.shape[1]):
         for problem in problems:

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from statecodes.control.abstraction import Abstraction
-from statecodes.control.cells import Cells
+from statecodes.control.cells.abstraction import Abstraction
+from statecodes.control.cells.cover import Cells
+from statecodes.control.walls import Walls
 
 _CHUNK = 500
 _STUCK = 2  # times the distance to the nearest centre, which no action's move reaches
@@ -21,6 +22,7 @@ class Lookahead:
     abstraction: Abstraction
     action_values: np.ndarray  # cells × actions
     discount: float  # of one held action
+    walls: Walls
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -55,14 +57,16 @@ class Lookahead:
         """
         cells, problem = self.cells, self.abstraction
         gaps, near = cells.around(points)
-        weights = cells.weights(points, near)
+        weights = self._weights(points, near)
         moves, rewards, endings, blurred = (
             np.einsum("nk,nk...->n...", weights, table[near])
             for table in (problem.moves, problem.rewards, problem.endings, self.action_values)
         )
         landings = (points[:, None] + moves).reshape(-1, points.shape[1])
+        if len(self.walls):
+            landings = self.walls.landings(np.repeat(points, moves.shape[1], axis=0), landings)
         around = cells.around(landings)[1]
-        ahead = np.sum(cells.weights(landings, around) * self.values[around], axis=1)
+        ahead = np.sum(self._weights(landings, around) * self.values[around], axis=1)
         ahead = ahead.reshape(endings.shape)
         share = np.full((len(points), 1), 0.5)
         stuck = np.flatnonzero(np.linalg.norm(moves, axis=2).max(axis=1) < _STUCK * gaps[:, 0])
@@ -74,6 +78,15 @@ class Lookahead:
         # A stopped action would be chosen again for ever, so one such cell nearby counts in full.
         caution = 2 * self._stop_costs[near].max(axis=1)
         return blurred + share * (looked - blurred) - caution, gaps[:, 0]
+
+    def _weights(self, points: np.ndarray, near: np.ndarray) -> np.ndarray:
+        """Share each point among the centres on its own side of any wall."""
+        if not len(self.walls):
+            return self.cells.weights(points, near)
+        is_open = ~self.walls.part(points[:, None], self.cells.centres[near])
+        is_shut = ~is_open.any(axis=1)
+        is_open[is_shut, self.values[near[is_shut]].argmin(axis=1)] = True
+        return self.cells.weights(points, near, is_open)
 
     def _across_gap(self, points: np.ndarray, moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the landings' values by a local quadratic, and whether that fits the cells.

@@ -1,4 +1,4 @@
-"""The compiled inner loops: interpolation weights, and hops along the log's moves."""
+"""The compiled inner loops: interpolation weights, hops along the log's moves, and walls."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from statecodes.compiling import compiled
 
 SLACK = 0.05  # how far the weighted mean of the centres may stay from its point
 N_TILTS = 2
+DOUBT = 0.25  # how far beyond a wall a point may seem to be, and still be before it
 
 
 @compiled(nogil=True)
@@ -90,3 +91,43 @@ def hop(reached: np.ndarray, indptr: np.ndarray, indices: np.ndarray) -> np.ndar
             for word in range(reached.shape[1]):
                 wider[cell, word] |= reached[indices[link], word]
     return wider
+
+
+@compiled(nogil=True)
+def first_crossed(
+    starts: np.ndarray,
+    ends: np.ndarray,
+    centres: np.ndarray,
+    normals: np.ndarray,
+    radii: np.ndarray,
+) -> np.ndarray:
+    """Return the first disc that each move crosses along the disc's normal, or -1.
+
+    The discs are in the order of their first coordinate, so that only the near ones are tried.
+    """
+    n, d = starts.shape
+    found, places, widest = np.full(n, -1), centres[:, 0].copy(), radii.max()
+    for row in range(n):
+        length, earliest = 0.0, np.inf
+        for a in range(d):
+            length += (ends[row, a] - starts[row, a]) ** 2
+        length = np.sqrt(length)
+        low, high = min(starts[row, 0], ends[row, 0]), max(starts[row, 0], ends[row, 0])
+        for disc in range(np.searchsorted(places, low - widest), len(radii)):
+            if places[disc] > high + widest:
+                break
+            if abs(starts[row, d - 1] - centres[disc, d - 1]) > length + radii[disc]:
+                continue
+            before, after = 0.0, 0.0
+            for a in range(d):
+                before += (starts[row, a] - centres[disc, a]) * normals[disc, a]
+                after += (ends[row, a] - centres[disc, a]) * normals[disc, a]
+            if before >= DOUBT or after <= 0 or after - before <= 0.05 * length:
+                continue
+            share, gap = max(-before / (after - before), 0.0), 0.0
+            for a in range(d):
+                place = starts[row, a] + share * (ends[row, a] - starts[row, a])
+                gap += (place - centres[disc, a]) ** 2
+            if gap < radii[disc] ** 2 and share + 1e-3 * gap < earliest:
+                found[row], earliest = disc, share + 1e-3 * gap
+    return found

@@ -4,11 +4,12 @@ A drifting sensor predicts its own next value, so a good model of p(x′ | x, a)
 direction is kept only if its change is predicted by the action, or by directions already kept.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import eigh
 
+from statecodes.control.history.relevance import add_causes, drop_irrelevant
 from statecodes.control.log import Log
 from statecodes.control.regression import (
     Features,
@@ -17,8 +18,8 @@ from statecodes.control.regression import (
     robust_weights,
     scatter,
     whitener,
+    with_constant,
 )
-from statecodes.control.relevance import add_causes, drop_irrelevant
 
 MAX_DIMENSION = 12
 MIN_EXPLAINED = 0.01  # the held-out R² of a direction's change
@@ -45,19 +46,42 @@ def all_directions(log: Log) -> Coordinates:
     return Coordinates(W, origin, len(W), 0)
 
 
-def find_coordinates(log: Log, rng: np.random.Generator) -> Coordinates:
+def find_coordinates(log: Log, rng: np.random.Generator, may_drop: bool = True) -> Coordinates:
     """Return the directions that the action moves and the task needs, and their outside causes."""
     whole = all_directions(log)
-    log = log.projected(whole.W, whole.origin)
-    steps = log.take(np.flatnonzero(log.known)).thinned(_MAX_ROWS)
+    white = log.projected(whole.W, whole.origin)
+    steps = white.take(np.flatnonzero(log.known)).thinned(_MAX_ROWS)
     moved = polish(steps, grow(steps, rng), rng)
-    W = add_causes(log, moved, MAX_DIMENSION, rng)
-    n_found = len(W)
-    if n_found:
-        W = drop_irrelevant(log.projected(W), rng) @ W
-    else:
-        W = eigh(scatter(steps.after - steps.before))[1].T[:1]  # nothing matters: the slowest
-    return Coordinates(W @ whole.W, whole.origin, len(moved), max(n_found - len(W), 0))
+    W = add_causes(white, moved, MAX_DIMENSION, rng)
+    if not len(W):  # nothing matters, so take the slowest
+        slowest = eigh(scatter(steps.after - steps.before))[1].T[:1]
+        return Coordinates(slowest @ whole.W, whole.origin, 0, 0)
+    found = Coordinates(W @ whole.W, whole.origin, len(moved), 0)
+    return needed(log, found, rng) if may_drop else found
+
+
+def needed(log: Log, found: Coordinates, rng: np.random.Generator) -> Coordinates:
+    """Drop what the task ignores, unless episodes can end.
+
+    A log shows only the endings that its logger met. A controller that avoids those meets others,
+    as a cart that keeps its pole up runs off its track.
+    """
+    if log.terminated.any():
+        return found
+    W = drop_irrelevant(log.projected(found.W, found.origin), rng) @ found.W
+    return replace(found, W=W, n_dropped=len(found.W) - len(W))
+
+
+def logger_directions(log: Log) -> np.ndarray:
+    """Return the directions of the observations to which the logged action reacts."""
+    log = log.thinned(_MAX_ROWS)
+    earlier = np.roll(log.levels, 1, axis=0) * log.follows[:, None]
+    habit, both = with_constant(earlier, log.follows[:, None]), np.hstack([log.levels, log.before])
+    both -= habit @ fit_ridge(habit, both, np.ones(len(log)))
+    levels, seen = np.split(both, [log.levels.shape[1]], axis=1)
+    reactions = levels @ _predictable(with_constant(seen), levels, log.held_out).T
+    rows = fit_ridge(with_constant(seen), reactions, np.ones(len(log)))[1:].T
+    return rows / (log.before @ rows.T).std(axis=0)[:, None]
 
 
 def grow(log: Log, rng: np.random.Generator) -> np.ndarray:

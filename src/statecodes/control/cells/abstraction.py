@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from statecodes.control.cells import Cells
-from statecodes.control.loops import hop
-from statecodes.control.model import StepModel
+from statecodes.control.cells.cover import Cells
+from statecodes.control.cells.loops import hop
+from statecodes.control.cells.model import StepModel
 from statecodes.spaces.building import build_space
 from statecodes.spaces.space import Space
 
@@ -53,6 +53,7 @@ def abstract(
     near = cells.around(points)[1]
     logged = cells.locate(model.log.before), cells.locate(model.log.after)
     allowed = _joined(*logged, origins[:, None], near, n)
+    allowed &= ~model.walls.part(points[:, None], cells.centres[near])
     blocked = ~allowed.any(axis=1)
     near[blocked, 0], allowed[blocked, 0] = origins[blocked], True
     points[blocked] = cells.centres[origins[blocked]]

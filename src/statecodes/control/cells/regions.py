@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from statecodes.clustering.ladder import find_hierarchy
-from statecodes.control.cells import Cells
+from statecodes.control.cells.cover import Cells
 from statecodes.control.log import Log
 from statecodes.spaces.building import build_space
 

@@ -1,0 +1,256 @@
+"""The plants of `control.py`, beyond those of the `control` target."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from statecodes.papers.control.rigs import RIGS, Lag, Pendulum, Rig, Servo
+
+
+def shared_log(name: str) -> Path:
+    return Path(os.environ["STATECODES_TEST_DATA"], "logs", name)
+
+
+class CartPole(Rig):
+    """The equations of Gymnasium's CartPole-v1."""
+
+    steps = 500
+
+    def draw(self, n, rng):
+        return rng.integers(2, size=(n, 1))
+
+    def reset(self, n, rng):
+        self.state = rng.uniform(-0.05, 0.05, (n, 4))
+        return self.state
+
+    def step(self, actions, time, rng):
+        _, speed, angle, turn = self.state.T
+        push = (20 * actions[:, 0] - 10 + 0.05 * turn**2 * np.sin(angle)) / 1.1
+        tip = 2 * (9.8 * np.sin(angle) - np.cos(angle) * push) / (4 / 3 - np.cos(angle) ** 2 / 11)
+        rates = np.column_stack([speed, push - 0.05 * tip * np.cos(angle) / 1.1, turn, tip])
+        self.state = (self.state + 0.02 * rates).clip(-50, 50)
+        ends = (np.abs(self.state[:, 0]) > 2.4) | (np.abs(self.state[:, 2]) > np.pi / 15)
+        return self.state, np.ones(len(ends)), ends
+
+
+class ExpertCartPole(CartPole):
+    """Roll-outs of PPO from HumanCompatibleAI/imitation. A seed changes only the fit."""
+
+    def record(self, n_steps, seed):
+        data = np.load(shared_log("cartpole_expert.npz"))
+        lengths = np.diff([0, *data["indices"], len(data["acts"])])
+        episodes = np.repeat(np.arange(len(lengths)), lengths)
+        rows, is_last = np.arange(len(episodes)) + episodes, np.diff(episodes, append=-1) != 0
+        return {
+            "observations": data["obs"][rows],
+            "actions": data["acts"],
+            "rewards": data["rews"],
+            "next_observations": data["obs"][rows + 1],
+            "episodes": episodes,
+            "terminated": is_last & (lengths[episodes] < 500),
+        }
+
+    def logger_score(self):
+        log = self.record(0, 0)
+        return len(log["rewards"]) / (log["episodes"][-1] + 1)
+
+
+class MountainCar(Rig):
+    """The equations of Gymnasium's MountainCarContinuous-v0, under very sticky random pushes."""
+
+    steps = 999
+
+    def reset(self, n, rng):
+        self.state = rng.uniform((-0.6, 0), (-0.4, 0), (n, 2))
+        return self.state
+
+    def step(self, actions, time, rng):
+        (place, speed), push = self.state.T, actions[:, 0].clip(-1, 1)
+        speed = np.clip(speed + 0.0015 * push - 0.0025 * np.cos(3 * place), -0.07, 0.07)
+        place = np.clip(place + speed, -1.2, 0.6)
+        self.state = np.column_stack([place, np.where((place <= -1.2) & (speed < 0), 0, speed)])
+        ends = (place >= 0.45) & (speed >= 0)
+        return self.state, 100 * ends - 0.1 * push**2, ends
+
+    def logger(self, rng):
+        return self.random(rng, 0.95)
+
+
+class Simulated(Rig):
+    """One of Gymnasium's MuJoCo environments, under random actions."""
+
+    def __init__(self, name, steps):
+        import gymnasium as gym
+
+        self.make, self.steps = lambda: gym.make(name).unwrapped, steps
+        self.envs = [self.make()]
+        self.bounds = self.envs[0].action_space.low, self.envs[0].action_space.high
+
+    def reset(self, n, rng):
+        self.envs += [self.make() for _ in range(n - len(self.envs))]
+        self.ended = np.zeros(n, dtype=bool)
+        self.seen = np.array([env.reset(seed=int(rng.integers(2**31)))[0] for env in self.envs[:n]])
+        return self.seen
+
+    def step(self, actions, time, rng):
+        self.seen, rewards = self.seen.copy(), np.zeros(len(actions))
+        for run in np.flatnonzero(~self.ended):
+            self.seen[run], rewards[run], self.ended[run], *_ = self.envs[run].step(actions[run])
+        return self.seen, rewards, self.ended.copy()
+
+    def record(self, n_steps, seed):
+        logs, policy = [], self.logger(np.random.default_rng([seed, 1]))
+        while sum(len(log["rewards"]) for log in logs) < n_steps:
+            logs.append(self.run(policy, 20, 1_000 * seed + len(logs)))
+            logs[-1]["episodes"] += 20 * (len(logs) - 1)
+        return {name: np.concatenate([log[name] for log in logs]) for name in logs[0]}
+
+
+class Disk(Rig):
+    """A real unbalanced disk's log (MaartenSchoukens/gym-unbalanced-disk), and its equation."""
+
+    bounds = (-3.0,), (3.0,)
+
+    def record(self, n_steps, seed):
+        volts, angle = np.loadtxt(shared_log("disk.csv.gz"), delimiter=",").T
+        return {"observations": angle[:, None], "actions": volts, "track": {0: 0.5}}
+
+    def reset(self, n, rng):
+        self.angle, self.speed = rng.uniform(-0.1, 0.1, n), np.zeros(n)
+        return self.angle[:, None]
+
+    def step(self, actions, time, rng):
+        rewards = -np.abs(self.angle - 0.5)
+        for _ in range(25):
+            friction = 1.333 * self.speed + 6.063 * np.tanh(self.speed / 0.02)
+            pull = 28.14 * actions[:, 0].clip(-3, 3) - 11.34**2 * np.sin(self.angle)
+            self.speed = self.speed + 0.001 * (pull - friction)
+            self.angle = self.angle + 0.001 * self.speed
+        return self.angle[:, None], rewards, False
+
+    def logger_score(self):
+        """The log pursues no task, so the rival is the best constant voltage."""
+        volts = np.repeat(np.linspace(1.5, 3, 61), 10)[:, None]
+        log = self.run(lambda seen: volts, len(volts), 0)
+        return log["rewards"].reshape(61, -1).sum(axis=1).max() / 10
+
+
+@dataclass
+class Wall(Rig):
+    """A point in a unit square must pass the end of a wall. The return is the share of successes.
+
+    A cell is about 0.016 wide. A move into the wall slides along it, or stops dead.
+    """
+
+    cells: float
+    slides: bool
+    steps, bounds = 100, ((-0.04, -0.04), (0.04, 0.04))
+
+    def reset(self, n, rng):
+        self.place = rng.uniform((0.05, 0.05), (0.35, 0.5), (n, 2))
+        if self.is_logging:
+            self.place = rng.uniform(0, 1, (n, 2))
+            self.place[:, 0] += 0.14 * self._meets(self.place, self.place)
+        return self.place
+
+    def _meets(self, start, end):
+        path = start + np.linspace(0, 1, 9)[:, None, None] * (end - start)
+        left, right = (pick(path[1:, :, 0], path[:-1, :, 0]) for pick in (np.minimum, np.maximum))
+        half = 0.008 * self.cells
+        return ((left <= 0.5 + half) & (right >= 0.5 - half) & (path[1:, :, 1] < 0.7)).any(axis=0)
+
+    def step(self, actions, time, rng):
+        start, end = self.place, (self.place + actions.clip(*self.bounds)).clip(0, 1)
+        slid = np.column_stack([start[:, 0], end[:, 1]]) if self.slides else start
+        slid = np.where(self._meets(start, slid)[:, None], start, slid)
+        self.place = np.where(self._meets(start, end)[:, None], slid, end)
+        ends = np.linalg.norm(self.place - (0.8, 0.2), axis=1) < 0.08
+        return self.place, 1.0 * ends, ends
+
+    is_logging = False
+
+    def record(self, n_steps, seed):
+        self.is_logging = True
+        log = super().record(n_steps, seed)
+        self.is_logging = False
+        return log
+
+    def logger(self, rng):
+        return self.random(rng, 0.7)
+
+
+@dataclass
+class Informed(Rig):
+    """A tank whose logger sees the outflow, which the log does not hold, and cancels a share."""
+
+    share: float
+    noise: float
+    persistence: float = 0.95
+    has_set_point: bool = True
+    bounds = (-3.0,), (3.0,)
+
+    def reset(self, n, rng):
+        self.level, self.goal = rng.uniform(-1, 1, (2, n)) * [[1], [self.has_set_point]]
+        self.outflow = 0.6 * rng.normal(size=n)
+        return np.column_stack([self.level, self.goal])
+
+    def step(self, actions, time, rng):
+        n, rewards = len(actions), -np.abs(self.level - self.goal)
+        inflow = actions[:, 0].clip(-3, 3) - self.outflow
+        self.level = 0.9 * self.level + 0.2 * inflow + 0.01 * rng.normal(size=n)
+        gust = 0.6 * np.sqrt(1 - self.persistence**2) * rng.normal(size=n)
+        self.outflow = self.persistence * self.outflow + gust
+        if time % 50 == 49:
+            self.goal = rng.uniform(-1, 1, n) * self.has_set_point
+        return np.column_stack([self.level, self.goal]), rewards, False
+
+    def logger(self, rng):
+        def policy(seen):
+            known = self.share * self.outflow + self.noise * rng.normal(size=len(seen))
+            return np.clip(seen @ (-1.5, 2) + known, -3, 3)
+
+        return policy
+
+
+TABLE = {
+    "CartPoleExpert": ExpertCartPole,
+    "Servo": Servo,
+    "QuietServo": lambda: Servo(0.05),
+    "Heaters": RIGS["Heaters"],
+    "CartPole": CartPole,
+    "InvertedPendulum": lambda: Simulated("InvertedPendulum-v5", 300),
+    "Pendulum": Pendulum,
+    "BlindPendulum": RIGS["BlindPendulum"],
+    "LatePendulum": lambda: Pendulum(delay=3),
+    "WrappedPendulum": lambda: Pendulum(("angle", "speed")),
+    "RandomDeadTime": lambda: Lag(is_under_pi=False),
+    "DeadTime": Lag,
+    "Reacher": lambda: Simulated("Reacher-v5", 50),
+    "MountainCar": MountainCar,
+}
+WALLS = {
+    f"{'Slide' if slides else 'Stop'}{cells}": lambda cells=cells, slides=slides: Wall(
+        cells, slides
+    )
+    for cells in (0, 1, 2, 4, 8)
+    for slides in (True, False)
+}
+INFORMED = {
+    "Cancels": lambda: Informed(1, 0.05),
+    "CancelsNoisily": lambda: Informed(1, 0.3),
+    "CancelsHalf": lambda: Informed(0.5, 0.1),
+    "CancelsGusts": lambda: Informed(1, 0.3, persistence=0.3),
+    "CancelsGustsAtRest": lambda: Informed(1, 0.3, persistence=0.3, has_set_point=False),
+    "CancelsAtRest": lambda: Informed(1, 0.2, has_set_point=False),
+}
+UNSEEN = {}
+GROUPS = {
+    "table": TABLE,
+    "unseen": UNSEEN,
+    "disk": {"Disk": Disk},
+    "informed": INFORMED,
+    "walls": WALLS,
+}
+PLANTS = {name: make for group in GROUPS.values() for name, make in group.items()}

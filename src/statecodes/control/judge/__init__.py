@@ -1,0 +1,1 @@
+"""Trying the candidates beside the logger, in models of episodes that they did not see."""

@@ -1,0 +1,70 @@
+"""Where a log has been: its walls and holes, and the curved surface on which its readings lie."""
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.spatial import KDTree
+
+from statecodes.control.frame import Frame
+from statecodes.control.log import Log
+from statecodes.control.regression import fit_ridge, pairs, scatter, whitener, with_constant
+from statecodes.control.walls import Walls
+
+_ROWS = 30_000
+_MAX_READINGS = 12
+_CONSTANT = 0.03  # the variance of a quadratic form, which for independent readings is 1 or more
+
+
+class Ground:
+    """It comes from the whole log and its map, and only ever holds a run back."""
+
+    def __init__(self, frame: Frame, log: Log) -> None:
+        has_hidden = len(frame.history.hidden)  # which a wall's push could not be put into
+        self.walls = Walls.none(len(frame.W)) if has_hidden else frame.lookahead.walls
+        rows = np.random.default_rng(0).permutation(len(log))[:_ROWS]
+        points, test = frame.points(frame.history.logged(log, rows))[:, :2], log.held_out[rows]
+        gaps = KDTree(points[~test]).query(points[test][:2_000])[0]
+        self._tree, self._radius = KDTree(points), max(5 * np.quantile(gaps, 0.99), 6)
+
+        free = np.setdiff1d(np.flatnonzero(~frame.history.is_held), frame.history.circles)
+        self._free = free = free if len(free) <= _MAX_READINGS else free[:0]
+        readings = log.before[rows[:5_000]][:, free]
+        self._mean = readings.mean(axis=0)
+        self._axes = whitener(scatter(readings - self._mean))
+        self._back = np.linalg.pinv(self._axes).T
+        self._forms = _constant_forms(with_constant((readings - self._mean) @ self._axes.T))
+
+    def lacks(self, points: np.ndarray) -> np.ndarray:
+        """Whether the two slowest coordinates are far from the log's, as inside a thick wall."""
+        return np.isinf(self._tree.query(points[:, :2], distance_upper_bound=self._radius)[0])
+
+    def settled(self, readings: np.ndarray) -> np.ndarray:
+        """Take a Newton step to where every constant form is 0.
+
+        A cosine and sine that are mixed into other columns would else drift off their circle.
+        """
+        if not len(self._forms):
+            return readings
+        padded = with_constant((readings[:, self._free] - self._mean) @ self._axes.T)
+        halves = np.einsum("fij,nj->nfi", self._forms, padded)
+        slopes, values = 2 * halves[:, :, 1:], halves @ padded[:, :, None]
+        steps = slopes.mT @ np.linalg.solve(
+            slopes @ slopes.mT + 0.1 * np.eye(len(self._forms)), values
+        )
+        readings = readings.copy()
+        readings[:, self._free] -= steps[:, :, 0] @ self._back
+        return readings
+
+
+def _constant_forms(padded: np.ndarray) -> np.ndarray:
+    """Return the matrices F for which (1, z) F (1, z)ᵀ is nearly 0 in every row."""
+    size = padded.shape[1]
+    if size < 3:
+        return np.zeros((0, size, size))
+    i, j = pairs(size - 1)
+    products = padded[:, 1 + i] * padded[:, 1 + j]
+    linear = fit_ridge(padded, products, np.ones(len(padded)))
+    variances, axes = eigh(scatter(products - padded @ linear))
+    axes = axes[:, variances < _CONSTANT]
+    forms = np.zeros((axes.shape[1], size, size))
+    forms[:, 0], forms[:, 1 + i, 1 + j] = -(linear @ axes).T, axes.T
+    return (forms + forms.mT) / 2

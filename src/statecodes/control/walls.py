@@ -1,0 +1,173 @@
+"""Obstacles that stop a step or make it slide, as small flat pieces that may be of no thickness."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from statecodes.control.cells.cover import Cells
+from statecodes.control.cells.loops import first_crossed
+from statecodes.control.log import Log
+from statecodes.control.regression import fit_robust, with_constant
+
+_MIN_BLOCKED = 20
+_MAX_PIECES = 200
+_MEMBERS = 16
+_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Walls:
+    """Discs that block from one side, a disc to a row, in the order of their first coordinate."""
+
+    centres: np.ndarray
+    normals: np.ndarray  # towards the far side
+    radii: np.ndarray
+    pushes: np.ndarray  # the direction in which a step falls short, scaled to 1 along the normal
+    slides: np.ndarray  # how much of the rest of the step is made
+    divides: np.ndarray  # whether the log has a far side of it
+
+    @classmethod
+    def none(cls, dimension: int) -> Walls:
+        rows, flat = np.zeros((0, dimension)), np.zeros(0)
+        return cls(rows, rows, flat, rows, flat, flat > 0)
+
+    def __len__(self) -> int:
+        return len(self.radii)
+
+    def crossed(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Return the piece that each straight move meets first, or -1. The points broadcast."""
+        if not len(self):
+            return np.full(np.broadcast_shapes(starts.shape, ends.shape)[:-1], -1)
+        starts, ends = np.broadcast_arrays(starts, ends)
+        moves = (np.array(each, dtype=float).reshape(-1, each.shape[-1]) for each in (starts, ends))
+        pieces = map(np.ascontiguousarray, (self.centres, self.normals, self.radii))
+        return first_crossed(*moves, *pieces).reshape(starts.shape[:-1])
+
+    def part(self, points: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Return whether the `others` lie behind a wall, as seen from the points."""
+        return self._inner.crossed(points, others) >= 0
+
+    @cached_property
+    def _inner(self) -> Walls:
+        return self.take(self.divides)
+
+    def take(self, is_kept: np.ndarray) -> Walls:
+        return Walls(*(getattr(self, field.name)[is_kept] for field in fields(self)))
+
+    def blocked(self, log: Log) -> np.ndarray:
+        """Mark the steps that met a wall."""
+        if not len(self):
+            return np.zeros(len(log), dtype=bool)
+        meant, is_short = _shortfalls(log)
+        return log.known & (is_short | (self.crossed(log.before, log.before + meant) >= 0))
+
+    def landings(self, starts: np.ndarray, aims: np.ndarray) -> np.ndarray:
+        """Return where moves from `starts` to `aims` end. A corner takes two turns."""
+        moves, rows = aims - starts, np.arange(len(aims))
+        for _ in range(2 * bool(len(self))):
+            pieces = self.crossed(starts[rows], starts[rows] + moves[rows])
+            rows, pieces = rows[pieces >= 0], pieces[pieces >= 0]
+            across = np.sum(moves[rows] * self.normals[pieces], axis=1, keepdims=True)
+            moves[rows] = (moves[rows] - across * self.pushes[pieces]) * self.slides[pieces, None]
+        return starts + moves
+
+
+def find_walls(log: Log, rng: np.random.Generator) -> Walls:
+    """Return the walls that the log ran into.
+
+    A wall lies between where steps that fell short landed, and where they aimed. Unless such
+    pieces explain most of those steps, the shortfalls have another cause, and there are no walls.
+    """
+    log = log.take(log.with_history(0, most=3 * _ROWS))
+    meant, is_short = _shortfalls(log)
+    misses, blocked = log.before + meant - log.after, np.flatnonzero(is_short)
+    sizes, few = np.linalg.norm(misses, axis=1), rng.permutation(len(log))[:_ROWS]
+    nothing = Walls.none(meant.shape[1])
+    if len(blocked) < _MIN_BLOCKED:
+        return nothing
+
+    aims, directions = log.before + meant, misses[blocked] / sizes[blocked, None]
+    middles = (log.after + aims)[blocked] / 2
+    near = KDTree(middles).query(middles, _MIN_BLOCKED)[1]
+    for _ in range(3):  # a step that stops dead shows its own direction, and not the wall's
+        agrees = np.sum(directions[near] * directions[:, None], axis=2, keepdims=True) > 0.3
+        directions = np.sum(directions[near] * agrees, axis=1)
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    places = np.hstack([middles, 4 * directions])
+    seeds = Cells.cover(places, min(_MAX_PIECES, len(blocked) // 4), rng).centres
+    count = min(len(blocked), _MEMBERS * max(1, len(blocked) // (4 * _MAX_PIECES)))
+    groups = blocked[KDTree(places).query(seeds, count)[1]]
+    pieces = [_piece(log.before[rows], log.after[rows], aims[rows]) for rows in groups]
+    pieces.sort(key=lambda piece: piece[0][0])
+    walls = Walls(*map(np.array, zip(*pieces, strict=True)))
+
+    # A piece is false if steps pass through it. Its neighbours then get its steps, and their turn.
+    is_free = np.linalg.norm(misses, axis=1) < 0.2 * np.linalg.norm(meant, axis=1)
+    for _ in range(3):
+        stopped = walls.crossed(log.before[blocked], aims[blocked])
+        passed = walls.crossed(log.before[few[is_free[few]]], log.after[few[is_free[few]]])
+        n_stopped, n_passed = (
+            np.bincount(x + 1, None, len(walls) + 1)[1:] for x in (stopped, passed)
+        )
+        is_true = n_passed * len(log) / len(few) <= n_stopped / 2 + 2
+        walls = walls.take(is_true)
+    errors = walls.landings(log.before[blocked], aims[blocked]) - log.after[blocked]
+    if np.mean(np.linalg.norm(errors, axis=1) < 0.7 * sizes[blocked]) < 0.6:
+        return nothing
+    # A slide along a piece that is a little askew could end on the far side, if there is one.
+    offsets = log.before[few[:2_000], None] - walls.centres
+    depths = np.sum(offsets * walls.normals, axis=2)
+    has_far_side = ((depths > 1) & (np.sum(offsets**2, axis=2) < 2 * depths**2)).any(axis=0)
+    if not has_far_side.any() and np.median(walls.slides) > 0.5:
+        return nothing  # these are mere limits, which can neither leak nor trap
+    walls = replace(walls, slides=walls.slides * ~has_far_side, divides=has_far_side)
+    return _widened(walls, log.before[few[is_free[few]]], log.after[few[is_free[few]]])
+
+
+def _shortfalls(log: Log) -> tuple[np.ndarray, np.ndarray]:
+    """Return the move that each step would make in the open, and whether it fell far short."""
+    design, changes = with_constant(log.before, log.codes), log.after - log.before
+    few = slice(None, None, len(log) // _ROWS + 1)
+    meant = design @ fit_robust(design[few], changes[few])
+    sizes = np.linalg.norm(meant - changes, axis=1)
+    is_short = np.sum((meant - changes) * meant, axis=1) > 0.4 * sizes**2
+    return meant, is_short & (sizes > max(0.25, 3 * np.median(sizes)))
+
+
+def _widened(walls: Walls, starts: np.ndarray, ends: np.ndarray) -> Walls:
+    """Let a dividing piece reach a little further, unless a step has passed there. Gaps leak."""
+    radii = walls.radii.copy()
+    for piece in np.flatnonzero(walls.divides):
+        centre, normal = walls.centres[piece], walls.normals[piece]
+        before, after = starts @ normal - centre @ normal, ends @ normal - centre @ normal
+        rows = np.flatnonzero((before < 0) & (after > 0))
+        shares = (before[rows] / (before[rows] - after[rows]))[:, None]
+        gaps = np.linalg.norm(starts[rows] + shares * (ends[rows] - starts[rows]) - centre, axis=1)
+        radii[piece] = gaps[gaps > radii[piece] - 0.3].min(initial=radii[piece] + 1.5)
+    return replace(walls, radii=np.maximum(radii, walls.radii))
+
+
+def _piece(starts: np.ndarray, landings: np.ndarray, aims: np.ndarray) -> tuple[Any, ...]:
+    """Return the disc that parts the landings from the aims, by Fisher's discriminant."""
+    push = np.mean(aims - landings, axis=0)
+    own = (aims - landings) @ push >= 0  # the others met the wall from its far side
+    starts, landings, aims = starts[own], landings[own], aims[own]
+    offsets = np.vstack([landings - landings.mean(axis=0), aims - aims.mean(axis=0)])
+    normal = np.linalg.solve(offsets.T @ offsets / len(offsets) + 0.1 * np.eye(len(push)), push)
+    normal /= np.linalg.norm(normal) + 1e-300
+    middle = (landings + aims).mean(axis=0) / 2
+    spare = len(aims) // 10
+    level = (np.sort(landings @ normal)[-1 - spare] + np.sort(aims @ normal)[spare]) / 2
+    around = (landings + aims) / 2 - middle
+    radius = np.linalg.norm(around - np.outer(around @ normal, normal), axis=1).max() + 0.3
+    made, meant = landings - starts, aims - starts
+    slid = np.linalg.norm(made, axis=1) > 0.2 * np.linalg.norm(meant, axis=1)
+    push = push / (push @ normal + 1e-300) if slid.mean() > 0.2 else normal
+    made, meant = (each - np.outer(each @ normal, push) for each in (made, meant))
+    slide = np.clip(np.sum(made * meant) / (np.sum(meant**2) + 1e-9), 0, 1)
+    return middle + (level - middle @ normal) * normal, normal, radius, push, slide, np.True_

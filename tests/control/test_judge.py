@@ -1,0 +1,134 @@
+import warnings
+
+import numpy as np
+import pytest
+from control_logs import cart_log, oven_error, oven_logger, readings_of, run_oven
+
+from statecodes import Controller, ControlWarning, InputError
+from statecodes.control.candidates.linear import regulator
+from statecodes.control.history.memory import History
+from statecodes.control.judge.ground import Ground
+from statecodes.control.judge.replay import Judge
+from statecodes.control.judge.verdict import Gain, deal
+
+pytestmark = pytest.mark.filterwarnings("ignore::statecodes.ControlWarning")
+
+
+def fit_oven(log):
+    sensors = log[["shown", "wanted"]]
+    return Controller(discount=0.97).fit(sensors, log["power"], track={"shown": "wanted"})
+
+
+@pytest.fixture(scope="module")
+def oven():
+    log = run_oven(oven_logger(), 3_000)
+    log.loc[[100, 1_500], "shown"] = np.nan
+    return fit_oven(log)
+
+
+def test_one_long_run_under_pi_with_a_delay_and_blanks_gives_a_better_controller(oven):
+    report, error = oven.report_, oven_error(oven.start())
+    assert (report["verdict"], report["episodes"], report["warnings"]) == ("better", 1, [])
+    assert error < 0.8 * oven_error(oven_logger(0))
+    assert -report["estimate"]["return"] / report["estimate"]["steps"] == pytest.approx(
+        error, rel=0.5
+    )
+    assert oven_error(oven._with("clone").start()) < 1.15 * oven_error(oven_logger())
+
+
+def test_parallel_runs_are_single_runs_and_heed_what_was_really_done(oven):
+    rows = np.array([[[120 + step, 125], [100 - step, 98]] for step in range(6)], dtype=float)
+    both, first, overruled = oven.start(), oven.start(), oven.start()
+    together = [both(each)[0] for each in rows]
+    assert [first(each[0]) for each in rows] == pytest.approx(together)
+    assert [overruled(each[0], 100) for each in rows][-1] < together[-1] - 5
+    with pytest.raises(InputError, match="began with 2 row"):
+        both(rows[0, 0])
+    with pytest.warns(ControlWarning, match="at rest"):
+        assert oven.act(rows[:, 0])[3] == pytest.approx(oven.start()(rows[3, 0]))
+
+
+def tank_log(choose):
+    """`choose` sees the level, its set point and an outflow that is not logged."""
+    rng, rows = np.random.default_rng(0), []
+    level, goal, outflow = rng.uniform(-1, 1, (3, 40))
+    for _ in range(60):
+        inflow = choose(level, goal, outflow, rng)
+        rows.append(np.column_stack([level, goal, inflow, np.arange(40)]))
+        level = 0.9 * level + 0.2 * (inflow - outflow)
+        outflow = 0.3 * outflow + 0.5 * rng.normal(size=40)
+    level, goal, inflow, episodes = np.vstack(rows).T
+    return np.column_stack([level, goal]), inflow, -np.abs(level - goal), episodes
+
+
+@pytest.mark.parametrize(
+    ("reason", "share", "noise"),
+    [("hidden_cause", 1, 0.05), ("hidden_cause", 1, 0.2), ("no_variation", 0, 0)],
+)
+def test_a_log_that_would_fool_the_judge_gives_the_clone(reason, share, noise):
+    def choose(level, goal, outflow, rng):
+        return 2 * goal - 1.5 * level + share * outflow + noise * rng.normal(size=40)
+
+    *log, episodes = tank_log(choose)
+    controller = Controller(discount=0.95).fit(*log, episodes=episodes)
+    report = controller.report_
+    assert (report["verdict"], report["reason"], report["controller"]) == (
+        "unproven",
+        reason,
+        "clone",
+    )
+    assert controller.act([[0.2, 0.3], [-0.5, -0.4]]) == pytest.approx([0.3, -0.05], abs=0.25)
+
+
+def test_the_judge_replays_the_log_and_charges_for_endings_and_for_leaving_it():
+    log = cart_log(40, n_noise=0)
+    log["rewards"] = 3 + log["observations"][:, 0]
+    log["terminated"] = log["next_observations"][:, 0] > 1.5
+    few = {name: each[:300] for name, each in log.items()}
+    frame = Controller(reduce=False).fit(**few)._parts.frame
+    readings = readings_of(**log).log.projected(frame.history.W, frame.history.origin)
+    judge = Judge(frame, readings, readings, Ground(frame, readings), np.random.default_rng(0))
+    starts = np.flatnonzero((readings.remaining == 30) & (np.abs(readings.before[:, 0]) < 1))[:5]
+    steps = iter(range(100))
+    policies = [
+        lambda window: np.zeros((5, 1)),
+        lambda window: readings.levels[starts + min(next(steps), 29)],
+        lambda window: np.ones((5, 1)),
+        lambda window: np.full((5, 1), -30.0),
+    ]
+    runs = judge.run(policies, starts, 60)
+    logged = readings.rewards[starts[:, None] + np.arange(30)]
+    assert np.array_equal(runs.rewards[0, :, :30], logged)
+    assert runs.rewards[1, :, :30] == pytest.approx(logged, rel=0.05)
+    assert runs.rewards[2, :, :2].min() > 1 and runs.rewards[2, :, 40:].max() < 0.01
+    assert runs.is_lost[3, :, 5:].all() and not runs.rewards[3, :, 5:].any()
+
+
+def test_whole_episodes_are_dealt_and_each_part_gets_a_rare_goal():
+    log = cart_log(60) | {"terminated": np.isin(np.arange(1_800), [29, 149, 269, 389])}
+    log = readings_of(**log).log
+    parts = deal(log)
+    assert np.ptp(parts.reshape(60, 30), axis=1).max() == 0
+    assert np.bincount(parts[log.terminated]).tolist() == [2, 1, 1]
+
+
+def test_starts_in_one_episode_count_as_one():
+    gains = np.array([1.0, 4, 2, 5])
+    gain = Gain.of(np.repeat(gains, 9), np.repeat(range(4), 9))
+    assert gain.error == pytest.approx(gains.std(ddof=1) / 2)
+    assert gain.least == pytest.approx(3 - 3.182 * gain.error, abs=1e-3)
+
+
+def test_the_regulator_is_the_scalar_riccati_solution():
+    a, b, price, value = 1.1, 0.5, 0.3, 0.0
+    for _ in range(200):
+        gain = 0.99 * value * a * b / (price + 0.99 * value * b**2)
+        value = 1 + price * gain**2 + 0.99 * value * (a - b * gain) ** 2
+    none = np.zeros((0, 2), dtype=int)
+    history = History(
+        np.zeros(1), np.zeros(1), np.eye(1), none, np.zeros(1, bool), np.zeros(1), none
+    )
+    step = np.array([[a], [0], [1], [0], [b]])
+    with warnings.catch_warnings(action="error"):
+        gains = regulator(history, step, 0, np.array([[1.0, 0]]), price, False, 0.99)[0]
+    assert gains[0, 0] == pytest.approx(-gain)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from statecodes.papers.control.rigs import RIGS, Lag, Pendulum, Rig, Servo
+from statecodes.papers.control.rigs import RIGS, Lag, Pendulum, Rig, Servo, proportional_integral
 
 
 def shared_log(name: str) -> Path:
@@ -214,6 +214,112 @@ class Informed(Rig):
         return policy
 
 
+class Tanks(Rig):
+    """Two tanks that drain by a square root, in one long run under PI. Only the lower is read."""
+
+    steps, bounds = 400, ((0.0,), (10.0,))
+
+    def reset(self, n, rng):
+        self.upper = self.lower = rng.uniform(2, 6, n)
+        self.goal = rng.uniform(2, 7, n)
+        return np.column_stack([self.lower, self.goal])
+
+    def step(self, actions, time, rng):
+        rewards, n = -((self.lower - self.goal) ** 2), len(actions)
+        down, out = 0.2 * np.sqrt(self.upper), 0.2 * np.sqrt(self.lower)
+        inflow = 0.08 * actions[:, 0].clip(0, 10) + 0.01 * rng.normal(size=n)
+        self.upper = (self.upper + inflow - down).clip(0, 10)
+        self.lower = (self.lower + down - out).clip(0, 10)
+        self.goal = rng.uniform(2, 7, n) if time % 100 == 99 else self.goal
+        return np.column_stack([self.lower + 0.01 * rng.normal(size=n), self.goal]), rewards, False
+
+    def logger(self, rng):
+        return proportional_integral(self, lambda x: x[:, 1:] - x[:, :1], 1, 0.03, 0.1, rng)
+
+    def record(self, n_steps, seed):
+        rig = Tanks()
+        rig.steps = n_steps
+        return Rig.record(rig, n_steps, seed)
+
+
+class Room(Rig):
+    """A room under an on-off thermostat that sometimes errs. The outdoors is measured."""
+
+    def draw(self, n, rng):
+        return rng.integers(2, size=(n, 1))
+
+    def reset(self, n, rng):
+        self.air, self.radiator, self.outdoors = rng.uniform((17, 20, 0), (24, 40, 12), (n, 3)).T
+        return np.column_stack([self.air, self.outdoors])
+
+    def step(self, actions, time, rng):
+        rewards, n = -np.abs(self.air - 21) - 0.05 * actions[:, 0], len(actions)
+        self.air = self.air + 0.02 * (self.radiator - self.air + self.outdoors - self.air)
+        self.radiator = self.radiator + 0.1 * (self.air + 35 * actions[:, 0] - self.radiator)
+        self.outdoors = 6 + 0.995 * (self.outdoors - 6) + 0.3 * rng.normal(size=n)
+        return (
+            np.column_stack([self.air + 0.02 * rng.normal(size=n), self.outdoors]),
+            rewards,
+            False,
+        )
+
+    def logger(self, rng):
+        is_on = False
+
+        def policy(seen):
+            nonlocal is_on
+            is_on = seen[:, 0] < np.where(is_on, 21.5, 20.5)
+            return 1 * (is_on ^ (rng.random(len(seen)) < 0.03))
+
+        return policy
+
+
+class Ship(Rig):
+    """A ship holds a course of 0°. Its compass wraps at 360°, and its rudder is two steps late."""
+
+    steps, bounds = 150, ((-30.0,), (30.0,))
+
+    def reset(self, n, rng):
+        self.heading, self.turn, self.queue = rng.uniform(-120, 120, n), np.zeros(n), [0, 0]
+        return self.heading[:, None] % 360
+
+    def step(self, actions, time, rng):
+        self.queue.append(actions[:, 0].clip(-30, 30))
+        rewards = -np.abs((self.heading + 180) % 360 - 180) - 0.002 * self.queue[-1] ** 2
+        waves = 0.05 * rng.normal(size=len(actions))
+        self.turn = self.turn + 0.1 * (0.2 * self.queue.pop(0) - self.turn) + waves
+        self.heading = self.heading + self.turn
+        return self.heading[:, None] % 360, rewards, False
+
+    def logger(self, rng):
+        def policy(seen):
+            return np.clip(
+                -0.4 * ((seen + 180) % 360 - 180) + rng.normal(0, 3, seen.shape), -30, 30
+            )
+
+        return policy
+
+
+class Magnet(Rig):
+    """A ball hangs unstably under a magnet, with a well-tuned PD logger. Losing it ends the run."""
+
+    bounds = (0.0,), (2.5,)
+
+    def reset(self, n, rng):
+        self.state = rng.uniform((0.8, -0.3), (1.2, 0.3), (n, 2))
+        return self.state
+
+    def step(self, actions, time, rng):
+        (gap, speed), current = self.state.T, actions[:, 0].clip(0, 2.5)
+        rewards = 1 - 5 * np.abs(gap - 1)
+        speed = speed + 0.2 * (1 - (current / gap) ** 2) + 0.02 * rng.normal(size=len(gap))
+        self.state = np.column_stack([(gap + 0.02 * speed).clip(0.3, 2), speed.clip(-9, 9)])
+        return self.state, rewards, np.abs(self.state[:, 0] - 1) > 0.5
+
+    def logger(self, rng):
+        return lambda x: np.clip(x @ (6, 0.8) - 5 + 0.05 * rng.normal(size=len(x)), 0, 2.5)
+
+
 TABLE = {
     "CartPoleExpert": ExpertCartPole,
     "Servo": Servo,
@@ -245,7 +351,7 @@ INFORMED = {
     "CancelsGustsAtRest": lambda: Informed(1, 0.3, persistence=0.3, has_set_point=False),
     "CancelsAtRest": lambda: Informed(1, 0.2, has_set_point=False),
 }
-UNSEEN = {}
+UNSEEN = {"Tanks": Tanks, "Room": Room, "Ship": Ship, "Magnet": Magnet}
 GROUPS = {
     "table": TABLE,
     "unseen": UNSEEN,

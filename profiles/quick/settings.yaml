@@ -39,4 +39,4 @@ compare:
   runs: 2
   methods: [defaults_floored, published]
 
-control: {systems: [Servo, Pendulum], runs: 1, steps: 2000, nuisance: 4, episodes: 3}
+control: {systems: [Servo, Pendulum], runs: 1, steps: 5000, nuisance: 4, episodes: 3}

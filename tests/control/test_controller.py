@@ -139,7 +139,7 @@ def test_controllers_of_format_version_2_still_act():
         for name in ("clone", "linear", "cells", "mpc"):
             controller = Controller.load(FROZEN.with_name("version_2") / f"{name}.npz")
             with warnings.catch_warnings(action="ignore"):
-                powers = run_oven(controller.start(), 12)["power"]
+                powers = run_oven(controller.start(), 50)["power"]
             assert powers.to_numpy() == pytest.approx(runs[name], abs=0.01), name
 
 

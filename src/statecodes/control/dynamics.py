@@ -78,11 +78,11 @@ class Dynamics:
         wanted = np.hstack([left, (task - task.mean(axis=0)) / (task.std(axis=0) + 1e-12)])
         wanted[:, -3] *= np.sqrt(left.shape[1] + 1)  # the reward counts as much as the step
         units = Units.train(inputs[~test], wanted[~test].clip(-10, 10), size[1], rng)
-        n_waves = min(size[0], len(rows) // 15)
+        n_waves = min(size[0], len(rows) // 4)
         waves = Features.draw(len(frame.W), n_waves, n_waves // (6 * levels.shape[1]), rng)
         model = cls(frame.points(window).std(axis=0) + 1e-9, waves, units, np.zeros(0), np.zeros(0))
         design = model._design(frame, window, levels)
-        fitted = fit_bent(design, linear.shape[1], np.hstack([changes, task]), test)
+        fitted = fit_bent(design, linear.shape[1], np.hstack([changes, task]), test, 2 * size[1])
         return cls(model.scale, waves, units, *fitted)
 
     def __call__(self, frame: Frame, window: Window, levels: np.ndarray) -> Outcome:
@@ -97,11 +97,8 @@ class Dynamics:
     def _bends(self, frame: Frame, window: Window, levels: np.ndarray) -> np.ndarray:
         inputs, acting = _inputs(frame, window, levels), frame.history.acting(window, levels)
         z = (inputs[:, : len(frame.origin)] - frame.origin) @ (frame.W.T / self.scale)
-        parts = [
-            self.waves(z, acting, np.float32),
-            self.units(inputs),
-            inputs[:, len(frame.origin) :],
-        ]
+        actions = inputs[:, len(frame.origin) :]
+        parts = [self.waves(z, acting, np.float32), actions, self.units(inputs)]
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
 

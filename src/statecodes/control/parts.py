@@ -68,7 +68,7 @@ def unpack(arrays: Arrays, metadata: Any) -> Parts:
         return _from_version_1(arrays, metadata["discount"] ** metadata["hold"])
 
     def built(kind: Any, arrays: Arrays) -> Any:
-        kind = _CANDIDATES[metadata["controller"]] if kind is Candidate else kind
+        kind = _CANDIDATES[metadata.get("controller", Mapped.name)] if kind is Candidate else kind
         hints, values = get_type_hints(kind), {}
         for name in (field.name for field in fields(kind)):
             if is_dataclass(hints[name]) or hints[name] is Candidate:

@@ -104,28 +104,36 @@ class Units:
 
 
 def fit_bent(
-    design: np.ndarray, n_linear: int, targets: np.ndarray, held_out: np.ndarray
+    design: np.ndarray,
+    n_linear: int,
+    targets: np.ndarray,
+    held_out: np.ndarray,
+    n_optional: int = 0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the coefficients, and for each target whether it needs more than the linear columns.
 
     Only the other columns are penalised, and as heavily as the held-out rows allow, since a
-    straight line is the best guess beyond the data.
+    straight line is the best guess beyond the data. The last `n_optional` may be left out.
     """
     is_bend = np.arange(design.shape[1]) >= n_linear
     both = np.hstack([design, targets], dtype=float)
     own, test = (part.T @ part for part in (both[~held_out], both[held_out]))
     k = len(is_bend)
 
-    def fitted(sums: np.ndarray, ridge: float) -> np.ndarray:
-        penalty = np.diag(np.where(is_bend, ridge, 1e-8) * max(sums[0, 0], 1))
-        return np.linalg.solve(sums[:k, :k] + penalty, sums[:k, k:])
+    options = [(ridge, size) for ridge in _RIDGES for size in sorted({k - n_optional, k})]
 
-    fits = np.array([fitted(own, ridge) for ridge in _RIDGES])
+    def fitted(sums: np.ndarray, ridge: float, size: int) -> np.ndarray:
+        penalty = np.diag(np.where(is_bend[:size], ridge, 1e-8) * max(sums[0, 0], 1))
+        found = np.linalg.solve(sums[:size, :size] + penalty, sums[:size, k:])
+        return np.pad(found, ((0, k - size), (0, 0)))
+
+    fits = np.array([fitted(own, *option) for option in options])
     losses = np.diag(test)[k:] + np.sum(fits * (test[:k, :k] @ fits - 2 * test[:k, k:]), axis=1)
     floor = 1e-6 * held_out.sum() * targets.var(axis=0) + 1e-12
     best = np.argmax(losses <= 1.03 * losses.min(axis=0).clip(0) + floor, axis=0)
-    refits = {index: fitted(own + test, _RIDGES[index]) for index in set(best)}
-    return np.column_stack([refits[index][:, j] for j, index in enumerate(best)]), best > 0
+    refits = {index: fitted(own + test, *options[index]) for index in set(best)}
+    is_bent = np.array([options[index][0] < _RIDGES[0] for index in best])
+    return np.column_stack([refits[index][:, j] for j, index in enumerate(best)]), is_bent
 
 
 def with_constant(*parts: np.ndarray) -> np.ndarray:

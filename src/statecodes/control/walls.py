@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from statecodes.control.cells.cover import Cells
-from statecodes.control.cells.loops import first_crossed
+from statecodes.control.cells.loops import DOUBT, first_crossed
 from statecodes.control.log import Log
 from statecodes.control.regression import fit_robust, with_constant
 
@@ -106,16 +106,18 @@ def find_walls(log: Log, rng: np.random.Generator) -> Walls:
     pieces.sort(key=lambda piece: piece[0][0])
     walls = Walls(*map(np.array, zip(*pieces, strict=True)))
 
-    # A piece is false if steps pass through it. Its neighbours then get its steps, and their turn.
-    is_free = np.linalg.norm(misses, axis=1) < 0.2 * np.linalg.norm(meant, axis=1)
-    for _ in range(3):
-        stopped = walls.crossed(log.before[blocked], aims[blocked])
-        passed = walls.crossed(log.before[few[is_free[few]]], log.after[few[is_free[few]]])
-        n_stopped, n_passed = (
-            np.bincount(x + 1, None, len(walls) + 1)[1:] for x in (stopped, passed)
-        )
-        is_true = n_passed * len(log) / len(few) <= n_stopped / 2 + 2
-        walls = walls.take(is_true)
+    # A piece is false if steps pass through it. A true one reaches on until one does, as gaps leak.
+    free = few[(sizes < 0.2 * np.linalg.norm(meant, axis=1))[few]]
+    passes = _passes(walls, log.before[free], log.after[free])
+    n_passed = np.array(
+        [np.sum(gaps < r - 0.3) for gaps, r in zip(passes, walls.radii, strict=True)]
+    )
+    reaches = [
+        gaps[gaps > radius - 0.3].min(initial=radius + 1.5)
+        for gaps, radius in zip(passes, walls.radii, strict=True)
+    ]
+    walls = replace(walls, radii=np.maximum(walls.radii, reaches))
+    walls = walls.take(n_passed * len(log) / len(few) <= count / 2)
     errors = walls.landings(log.before[blocked], aims[blocked]) - log.after[blocked]
     if np.mean(np.linalg.norm(errors, axis=1) < 0.7 * sizes[blocked]) < 0.6:
         return nothing
@@ -125,8 +127,7 @@ def find_walls(log: Log, rng: np.random.Generator) -> Walls:
     has_far_side = ((depths > 1) & (np.sum(offsets**2, axis=2) < 2 * depths**2)).any(axis=0)
     if not has_far_side.any() and np.median(walls.slides) > 0.5:
         return nothing  # these are mere limits, which can neither leak nor trap
-    walls = replace(walls, slides=walls.slides * ~has_far_side, divides=has_far_side)
-    return _widened(walls, log.before[few[is_free[few]]], log.after[few[is_free[few]]])
+    return replace(walls, slides=walls.slides * ~has_far_side, divides=has_far_side)
 
 
 def _shortfalls(log: Log) -> tuple[np.ndarray, np.ndarray]:
@@ -139,17 +140,16 @@ def _shortfalls(log: Log) -> tuple[np.ndarray, np.ndarray]:
     return meant, is_short & (sizes > max(0.25, 3 * np.median(sizes)))
 
 
-def _widened(walls: Walls, starts: np.ndarray, ends: np.ndarray) -> Walls:
-    """Let a dividing piece reach a little further, unless a step has passed there. Gaps leak."""
-    radii = walls.radii.copy()
-    for piece in np.flatnonzero(walls.divides):
-        centre, normal = walls.centres[piece], walls.normals[piece]
+def _passes(walls: Walls, starts: np.ndarray, ends: np.ndarray) -> list[np.ndarray]:
+    """Return how far from each piece's centre these moves clearly pass through its plane."""
+    found = []
+    for centre, normal in zip(walls.centres, walls.normals, strict=True):
         before, after = starts @ normal - centre @ normal, ends @ normal - centre @ normal
-        rows = np.flatnonzero((before < 0) & (after > 0))
+        rows = np.flatnonzero((before < -DOUBT) & (after > DOUBT))
         shares = (before[rows] / (before[rows] - after[rows]))[:, None]
-        gaps = np.linalg.norm(starts[rows] + shares * (ends[rows] - starts[rows]) - centre, axis=1)
-        radii[piece] = gaps[gaps > radii[piece] - 0.3].min(initial=radii[piece] + 1.5)
-    return replace(walls, radii=np.maximum(radii, walls.radii))
+        places = starts[rows] + shares * (ends[rows] - starts[rows])
+        found.append(np.linalg.norm(places - centre, axis=1))
+    return found
 
 
 def _piece(starts: np.ndarray, landings: np.ndarray, aims: np.ndarray) -> tuple[Any, ...]:

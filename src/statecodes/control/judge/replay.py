@@ -110,6 +110,10 @@ class Judge:
         rewards, survival = np.zeros((2, horizon, k * n))
         losses, readings = np.zeros((horizon, k * n), bool), np.zeros((horizon, *window.now.shape))
         alive, is_lost, levels = np.ones(k * n), np.zeros(k * n, bool), window.done[:, 0].copy()
+        # The logger did not leave its own log, so a stand-in that does must not count against it.
+        charges = np.where(
+            np.arange(k * n) < n, log.rewards.clip(*limits.usual).mean(), limits.worst
+        )
         felt, effects = window, levels  # by the plant
         for step in range(horizon):
             own, rows = np.flatnonzero(is_own[:, step]), np.tile(sources[:, step], k)
@@ -124,7 +128,7 @@ class Judge:
                 effects -= doubt.disturbance * unexplained
             after, earned, endings = (
                 window.now.copy(),
-                np.full(k * n, limits.worst),
+                charges.copy(),
                 np.zeros(k * n),
             )
             if len(on := np.flatnonzero(is_running)):

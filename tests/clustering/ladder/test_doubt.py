@@ -71,6 +71,12 @@ def test_the_karate_club_has_structure_though_no_cluster_lives_long():
     )
 
 
+def test_two_separate_fields_are_two_clusters():
+    graph = nx.disjoint_union(nx.grid_2d_graph(8, 8), nx.grid_2d_graph(9, 9))
+    (level,) = GeCRP(paths="approximate", n_chains=2).fit(graph).levels_
+    assert adjusted_rand_score(np.arange(145) < 64, level) == 1
+
+
 def test_levels_that_are_about_as_good_are_both_given(tmp_path):
     fit = GeCRP(paths="approximate").fit(hanoi(3))
     assert {fit.levels_[level].max() + 1 for level in (fit.level_, *fit.near_ties_)} == {3, 9}

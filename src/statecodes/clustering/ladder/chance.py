@@ -24,7 +24,10 @@ def stands_out(ladder: Ladder, rung: int, rng: np.random.Generator) -> bool:
     Open ground beats its rewired copies too. Its pieces are short-lived, though, and a walk that
     leaves one tends to step straight back, which it does not from a well-mixed community.
     """
-    network, labels, life = ladder.network, ladder.rungs[rung], ladder.life_of_rung[rung]
+    network, labels = ladder.network, ladder.rungs[rung]
+    # That some connected parts are whole says nothing for the borders within the others.
+    traffic = ladder.sizes[rung] * ladder.is_piece[rung]
+    life = np.average(ladder.lives[rung], weights=traffic if traffic.any() else ladder.sizes[rung])
     if life >= CLEAR_LIFE:
         return True
     is_enclosed = life >= _OPEN_LIFE + 2 * (CLEAR_LIFE - _OPEN_LIFE) * concentration(

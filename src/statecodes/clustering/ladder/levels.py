@@ -163,7 +163,8 @@ def _most_lasting(ladder: Ladder, anchor: int, span: range) -> tuple[np.ndarray,
     for rung in span:
         clusters, life = ladder.rungs[rung], ladder.lives[rung]
         own = np.minimum(life, _LONGEST_LIFE) * ((life >= lasting) | (rung == anchor))
-        own *= ladder.middles[rung] < span.stop  # or else the cluster belongs to the next level
+        if span.stop < len(ladder.rungs):
+            own *= ladder.middles[rung] < span.stop  # or else it belongs to the next level
         parts = np.bincount(clusters, worth * ladder.network.size) / ladder.sizes[rung]
         wins = own > np.where((rung > anchor) | (parts >= CLEAR_LIFE), _COARSER_WINS, 1) * parts
         states = np.flatnonzero(wins[clusters])

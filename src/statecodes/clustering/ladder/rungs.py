@@ -60,9 +60,7 @@ class Ladder:
                 break
             self.rungs.append(climb[step] if step < len(climb) else self.part)
         self.rungs.append(self.part)
-        self.sizes, self._is_piece, self._discounts = zip(
-            *map(self._weigh, self.rungs), strict=True
-        )
+        self.sizes, self.is_piece, self._discounts = zip(*map(self._weigh, self.rungs), strict=True)
         # For each cluster of each rung: its life, and the rung in the middle of that life.
         self.lives, self.middles = self._measure_lives()
         self.life_of_rung = np.array(list(map(np.dot, self.sizes, self.lives))) / network.size.sum()
@@ -83,7 +81,7 @@ class Ladder:
         found = np.zeros(len(sizes))
         for rung in range(len(self.rungs) - 1):
             match, alike = self.overlap(labels, sizes, rung)
-            found += alike * self._is_piece[rung][match]
+            found += alike * self.is_piece[rung][match]
         return float(self._life(found, is_piece, discount) @ sizes / sizes.sum())
 
     def _measure_lives(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
@@ -96,14 +94,19 @@ class Ladder:
 
         for rung, overlaps in enumerate(in_threads(look_up, range(len(self.rungs) - 1))):
             for other, (match, alike) in enumerate(overlaps, rung + 1):
-                above = alike * self._is_piece[other][match]
+                above = alike * self.is_piece[other][match]
                 below = np.bincount(match, alike, len(found[other]))
                 found[rung] += above
                 found[other] += below
                 heights[rung] += other * above
                 heights[other] += rung * below
-        lives = list(map(self._life, found, self._is_piece, self._discounts))
-        return lives, list(map(np.divide, heights, found))
+        lives = list(map(self._life, found, self.is_piece, self._discounts))
+        beyond = len(self.rungs) + self.per_doubling  # a whole part lives on above the ladder
+        middles = [
+            np.where(is_piece, height / count, beyond)
+            for is_piece, height, count in zip(self.is_piece, heights, found, strict=True)
+        ]
+        return lives, middles
 
     def _weigh(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each cluster's size, whether it is less than a whole part, and its discount.

@@ -147,6 +147,26 @@ def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[A
 
     None and NaN become empty cells, and a text that would run as a formula gets an apostrophe.
     """
+    with _table(path, header) as (write_rows, cell):
+        write_rows(map(cell, row) for row in rows)
+
+
+def write_columns(path: str | Path, columns: Mapping[str, Any]) -> None:
+    """As `write_csv`, but quicker, since a column of plain numbers needs no look at each cell."""
+    with _table(path, list(columns)) as (write_rows, cell):
+
+        def cells(column: Any) -> Iterable[Any]:
+            if not isinstance(column, np.ndarray):
+                return column if isinstance(column, range) else map(cell, column)
+            is_plain = column.dtype.kind in "biuf" and not np.isnan(column).any()
+            return column.tolist() if is_plain else map(cell, column.tolist())
+
+        write_rows(zip(*map(cells, columns.values()), strict=True))
+
+
+@contextmanager
+def _table(path: str | Path, header: Sequence[str]) -> Iterator[tuple[Any, Any]]:
+    """Yield the function that writes rows, and the one that makes a value fit for a cell."""
 
     def cell(value: Any) -> Any:
         if isinstance(value, str) and _needs_guard(value):
@@ -163,7 +183,7 @@ def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[A
     ):
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(map(cell, header))
-        writer.writerows(map(cell, row) for row in rows)
+        yield writer.writerows, cell
 
 
 def _needs_guard(text: str) -> bool:

@@ -15,11 +15,11 @@ from statecodes.clustering.summaries import UNREACHABLE, crossings, rank_descend
 from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import space_lines, space_reading
 from statecodes.commands.rooms import ROOM_FILES, write_rooms
-from statecodes.commands.state_tables import DECIMALS, cell_columns, cell_lines, write_columns
+from statecodes.commands.state_tables import DECIMALS, cell_columns, cell_lines
 from statecodes.errors import InputError
 from statecodes.spaces.readers import load_space
 from statecodes.spaces.space import Space, state_name
-from statecodes.storage import save_arrays, write_csv, write_json
+from statecodes.storage import save_arrays, write_columns, write_csv, write_json
 
 FORMAT_VERSION = 3
 PICTURE_FORMATS = ("png", "pdf", "svg")

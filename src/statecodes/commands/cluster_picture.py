@@ -42,9 +42,12 @@ def _columns(path: Path, *names: str) -> list[list[str]]:
     with path.open(encoding="utf-8", newline="") as file:
         rows = csv.reader(file)
         header = next(rows)
-        places = [header.index(name) for name in names if name in header]
-        found = iter(zip(*([row[place] for place in places] for row in rows), strict=True))
-    return [list(next(found)) if name in header else [] for name in names]
+        found: dict[str, list[str]] = {name: [] for name in names}
+        wanted = [(found[name], header.index(name)) for name in names if name in header]
+        for row in rows:
+            for column, place in wanted:
+                column.append(row[place])
+    return list(found.values())
 
 
 def _clusters(paths: list[Path], folder: Path, space: Space, summary: dict[str, Any]) -> None:

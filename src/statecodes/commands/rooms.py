@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from statecodes.commands.state_tables import place_columns, write_columns
+from statecodes.commands.state_tables import place_columns
 from statecodes.spaces.space import Space
-from statecodes.storage import atomic_path
+from statecodes.storage import atomic_path, write_columns
 
 PICTURE, DOORS = ROOM_FILES = "rooms.png", "doors.csv"
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from statecodes.commands.outputs import Outputs
 from statecodes.commands.reading import space_lines, space_reading
-from statecodes.commands.state_tables import cell_columns, cell_lines, write_columns
+from statecodes.commands.state_tables import cell_columns, cell_lines
 from statecodes.planning.policies import Policy, check_discount
 from statecodes.planning.sources import goal_indices
 from statecodes.spaces.readers import load_space
 from statecodes.spaces.space import Space, state_name
-from statecodes.storage import save_json
+from statecodes.storage import save_json, write_columns
 
 _SUMMARY = "solve summary", 2
 _FILES = "policy.csv", "policy.png", "summary.json"

@@ -1,13 +1,11 @@
 """Tables with a row for each state, as the commands on state spaces write them."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from statecodes.spaces.space import Space
-from statecodes.storage import write_csv
 
 DECIMALS = 9  # Further digits are rounding noise.
 
@@ -34,8 +32,3 @@ def cell_lines(space: Space, start: Any, goals: Sequence[Any]) -> list[str]:
     cells = ((role, *space.cells[space.index(state)]) for role, state in named)
     places = "; ".join(f"{role} in row {row}, column {col}" for role, row, col in cells)
     return [f"Counted from 0 at the top left: {places}."]
-
-
-def write_columns(path: Path, columns: Mapping[str, Any]) -> None:
-    lists = (each.tolist() if isinstance(each, np.ndarray) else each for each in columns.values())
-    write_csv(path, list(columns), zip(*lists, strict=True))

@@ -9,13 +9,14 @@ import numpy as np
 
 from statecodes.commands.routes.guidance import Guidance
 from statecodes.commands.routes.request import Request
-from statecodes.commands.state_tables import DECIMALS, cell_columns, write_columns
+from statecodes.commands.state_tables import DECIMALS, cell_columns
 from statecodes.notes import Note
 from statecodes.planning import routes
 from statecodes.planning.registry import SHORTEST
 from statecodes.planning.routes import HEURISTIC_ORDER, Route, RouteGraph, cheapest_tour
 from statecodes.planning.routes.tours import MOST_GOALS
 from statecodes.spaces.space import Space, state_name
+from statecodes.storage import write_columns
 
 _MEASURES = "length", "cost", "expanded"
 

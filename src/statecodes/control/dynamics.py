@@ -6,11 +6,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
 
 from statecodes.control.frame import Frame
 from statecodes.control.history.memory import Window
 from statecodes.control.log import Log
-from statecodes.control.regression import Features, Units, fit_bent, fit_ridge, with_constant
+from statecodes.control.regression import (
+    Features,
+    Units,
+    fit_bent,
+    fit_ridge,
+    scatter,
+    with_constant,
+)
 
 _MARGIN = 0.5  # of a reading's logged range
 
@@ -73,8 +81,11 @@ class Dynamics:
         usual = log.rewards[rows].clip(*limits.usual)
         task = np.column_stack([usual, log.rewards[rows] - usual, log.terminated[rows]])
 
-        left = changes - guess
-        left /= np.maximum(left.std(axis=0), 0.1 * changes.std(axis=0)) + 1e-12
+        # Along these axes, a noisy sensor cannot hide the bends of a precise one.
+        floor = 1e-10 * np.eye(changes.shape[1])
+        axes = eigh(scatter(changes - guess) + floor, scatter(changes) + floor)[1]
+        changes, left = changes @ axes, (changes - guess) @ axes
+        left /= np.maximum(left.std(axis=0), 0.1)
         wanted = np.hstack([left, (task - task.mean(axis=0)) / (task.std(axis=0) + 1e-12)])
         wanted[:, -3] *= np.sqrt(left.shape[1] + 1)  # the reward counts as much as the step
         units = Units.train(inputs[~test], wanted[~test].clip(-10, 10), size[1], rng)
@@ -82,8 +93,10 @@ class Dynamics:
         waves = Features.draw(len(frame.W), n_waves, n_waves // (6 * levels.shape[1]), rng)
         model = cls(frame.points(window).std(axis=0) + 1e-9, waves, units, np.zeros(0), np.zeros(0))
         design = model._design(frame, window, levels)
-        fitted = fit_bent(design, linear.shape[1], np.hstack([changes, task]), test, 2 * size[1])
-        return cls(model.scale, waves, units, *fitted)
+        targets = np.hstack([changes, task])
+        coefficients, is_bent = fit_bent(design, linear.shape[1], targets, test, 2 * size[1])
+        coefficients[:, :-3] = coefficients[:, :-3] @ np.linalg.inv(axes) * ~history.is_held
+        return cls(model.scale, waves, units, coefficients, is_bent)
 
     def __call__(self, frame: Frame, window: Window, levels: np.ndarray) -> Outcome:
         linear = _linear(frame, window, levels)

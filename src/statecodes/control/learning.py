@@ -25,7 +25,7 @@ from statecodes.control.judge.replay import Judge
 from statecodes.control.log import CheckedLog, Log
 from statecodes.control.parts import Parts, Replay
 from statecodes.control.reporting import about_log, about_state, replay_of, state_notes
-from statecodes.control.walls import find_walls
+from statecodes.control.walls import Walls, find_walls
 from statecodes.control.warning_rules import glitches, report_warnings
 
 MIN_JUDGED = 150  # steps with their whole history, in each judge's episodes
@@ -55,9 +55,9 @@ def learn(
 
     begin("Map")
     points = states.projected(W, state.origin)
-    solved = solve_cells(
-        points, checked.choice_codes, find_walls(points, mapping), discount, mapping
-    )
+    # Where a speed is missing, the action sets no move that a wall could cut short.
+    walls = Walls.none(len(W)) if len(state.history.hidden) else find_walls(points, mapping)
+    solved = solve_cells(points, checked.choice_codes, walls, discount, mapping)
     cells = solved.lookahead.cells
     regions = find_regions(points, cells, clustering)
     coverage, radius = diagnosis.coverage(points, cells)

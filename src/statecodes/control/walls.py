@@ -107,10 +107,10 @@ def find_walls(log: Log, rng: np.random.Generator) -> Walls:
     walls = Walls(*map(np.array, zip(*pieces, strict=True)))
 
     # A piece is false if steps pass through it. A true one reaches on until one does, as gaps leak.
-    free = few[(sizes < 0.2 * np.linalg.norm(meant, axis=1))[few]]
+    free = few[~is_short[few]]
     passes = _passes(walls, log.before[free], log.after[free])
     n_passed = np.array(
-        [np.sum(gaps < r - 0.3) for gaps, r in zip(passes, walls.radii, strict=True)]
+        [np.sum(gaps < r - 0.2) for gaps, r in zip(passes, walls.radii, strict=True)]
     )
     reaches = [
         gaps[gaps > radius - 0.3].min(initial=radius + 1.5)

@@ -7,7 +7,6 @@ from scipy.spatial import KDTree
 from statecodes.control.frame import Frame
 from statecodes.control.log import Log
 from statecodes.control.regression import fit_ridge, pairs, scatter, whitener, with_constant
-from statecodes.control.walls import Walls
 
 _ROWS = 30_000
 _MAX_READINGS = 12
@@ -18,20 +17,24 @@ class Ground:
     """It comes from the whole log and its map, and only ever holds a run back."""
 
     def __init__(self, frame: Frame, log: Log) -> None:
-        has_hidden = len(frame.history.hidden)  # which a wall's push could not be put into
-        self.walls = Walls.none(len(frame.W)) if has_hidden else frame.lookahead.walls
+        self.walls = frame.lookahead.walls
         rows = np.random.default_rng(0).permutation(len(log))[:_ROWS]
         points, test = frame.points(frame.history.logged(log, rows))[:, :2], log.held_out[rows]
         gaps = KDTree(points[~test]).query(points[test][:2_000])[0]
         self._tree, self._radius = KDTree(points), max(5 * np.quantile(gaps, 0.99), 6)
 
-        free = np.setdiff1d(np.flatnonzero(~frame.history.is_held), frame.history.circles)
-        self._free = free = free if len(free) <= _MAX_READINGS else free[:0]
-        readings = log.before[rows[:5_000]][:, free]
+        # The set points come first, and the other axes are what they leave, so those can move alone.
+        readings, is_held = log.before[rows[:5_000]], frame.history.is_held
         self._mean = readings.mean(axis=0)
-        self._axes = whitener(scatter(readings - self._mean))
-        self._back = np.linalg.pinv(self._axes).T
-        self._forms = _constant_forms(with_constant((readings - self._mean) @ self._axes.T))
+        readings, columns = readings - self._mean, np.eye(len(is_held))
+        held = whitener(scatter(readings[:, is_held])) @ columns[is_held]
+        free = columns[~is_held] - scatter(readings)[~is_held] @ held.T @ held
+        free = whitener(scatter(readings @ free.T)) @ free
+        self._axes, self._back = np.vstack([held, free]), free @ scatter(readings) * ~is_held
+        is_small = len(is_held) <= _MAX_READINGS
+        self._forms = _constant_forms(
+            with_constant(readings @ self._axes.T[:, : is_small * len(is_held)])
+        )
 
     def lacks(self, points: np.ndarray) -> np.ndarray:
         """Whether the two slowest coordinates are far from the log's, as inside a thick wall."""
@@ -42,17 +45,14 @@ class Ground:
 
         A cosine and sine that are mixed into other columns would else drift off their circle.
         """
-        if not len(self._forms):
+        if not len(self._forms) or not len(self._back):
             return readings
-        padded = with_constant((readings[:, self._free] - self._mean) @ self._axes.T)
-        halves = np.einsum("fij,nj->nfi", self._forms, padded)
-        slopes, values = 2 * halves[:, :, 1:], halves @ padded[:, :, None]
-        steps = slopes.mT @ np.linalg.solve(
-            slopes @ slopes.mT + 0.1 * np.eye(len(self._forms)), values
-        )
-        readings = readings.copy()
-        readings[:, self._free] -= steps[:, :, 0] @ self._back
-        return readings
+        padded = with_constant((readings - self._mean) @ self._axes.T)
+        halves = np.tensordot(padded, self._forms, (1, 2))
+        slopes, values = 2 * halves[:, :, -len(self._back) :], halves @ padded[:, :, None]
+        damping = 0.1 * np.eye(len(self._forms))
+        steps = slopes.mT @ np.linalg.solve(slopes @ slopes.mT + damping, values)
+        return readings - steps[:, :, 0] @ self._back
 
 
 def _constant_forms(padded: np.ndarray) -> np.ndarray:

@@ -158,7 +158,11 @@ def million(options):
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     best = pinball(data.friedman_quantiles(test.X.to_numpy(), SEVEN), test.y, SEVEN)
     header("A million rows of 20 inputs: seconds", "Peak GB", "Pinball loss over the truth's")
-    row(round(seconds), f"{peak / (1e9 if sys.platform == 'darwin' else 1e6):.1f}", f"{loss / best:.3f}")
+    row(
+        round(seconds),
+        f"{peak / (1e9 if sys.platform == 'darwin' else 1e6):.1f}",
+        f"{loss / best:.3f}",
+    )
 
 
 def targets(options):

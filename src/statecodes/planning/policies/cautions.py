@@ -31,6 +31,17 @@ def assumptions(space: Space, table: Outcomes, objective: str) -> list[Note]:
     return notes
 
 
+def haste(space: Space, chances: np.ndarray) -> list[Note]:
+    """Say that a source which marks goals was solved for its rewards, if that risks the goal."""
+    if space.start is None or chances[space.start] > 1 - _NOTICEABLE:
+        return []
+    said = (
+        "The discount on the rewards may give up safety for speed. For the safest policy, give "
+        f"--goal {space.names[space.goals[0]]} (in Python, goals=)."
+    )
+    return [Note("hasty", said)]
+
+
 def goal_cautions(
     space: Space, solution: Solution, is_goal: np.ndarray, is_safest: bool
 ) -> list[Note]:

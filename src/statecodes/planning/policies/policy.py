@@ -54,6 +54,7 @@ class Policy(Stored):
     def __init__(self, space: Space, goals: list[int] | None, discount: float | None) -> None:
         table = outcome_table(space)
         reward = None if goals else _net_reward(space, table)
+        is_hasty = discount is None and reward is not None and bool(space.goals)
         if discount is None:
             discount = 1.0 if reward is None else _REWARD_DISCOUNT
         self._pose(space, table, goals or list(space.goals), float(discount))
@@ -66,6 +67,8 @@ class Policy(Stored):
             self._solve_for_reward(reward)
         self.values = self._solution.values + 0.0  # which turns -0 into 0
         self.cautions += cautions.log_cautions(space, table)
+        if is_hasty:
+            self.notes += cautions.haste(space, self.chances)
         if "time_limit" in space.facts:
             self._mind_the_time_limit(reward)
 
@@ -260,6 +263,11 @@ def solve(
     ('leave', 'wait')
     >>> round(solve(P, discount=0.9).value(0), 6)
     10.0
+
+    References
+    ----------
+    Laroche, Trichelair and Tachet des Combes (2019), "Safe policy improvement with baseline
+    bootstrapping", also keep to the logger where counts are low.
     """
     if discount is not None:
         check_discount(discount)

@@ -65,6 +65,15 @@ def test_a_wall_blocks_from_both_sides_and_its_door_is_open(half, slides):
     assert walls.crossed(np.array([[-2.0, 6]]), np.array([[2.0, 6]])) == -1
 
 
+def test_a_hill_and_a_bounce_are_no_wall():
+    rng = RNG(0)
+    before, push = rng.uniform(-20, 20, (4_000, 2)), rng.choice([-0.3, 0.3], (4_000, 1))
+    place, speed = before.T
+    speed = speed + push[:, 0] - np.cos(place / 7)
+    after = np.column_stack([(place + speed / 10).clip(-19), np.where(place < -19, 0, speed)])
+    assert not len(find_walls(single_steps(before, push, after).log, rng))
+
+
 def test_steps_that_fail_anywhere_are_no_wall():
     rng = RNG(0)
     before, moves = rng.uniform(-8, 8, (3_000, 2)), rng.uniform(-1.7, 1.7, (3_000, 2))

@@ -84,6 +84,7 @@ def learn(
     doubts = glitches(checked.log.before, names) + report_warnings(report)
     report["warnings"] = checked.warnings + doubts
     progress(_STAGES[-1], len(_STAGES), len(_STAGES))
+    radius *= 3 if acting.name == "linear" else 1  # its gain was shown in a model that extrapolates
     return Parts(frame, acting, *regions, radius, replay), report, rivals | {acting.name: acting}
 
 

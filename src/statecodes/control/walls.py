@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from statecodes.control.cells.cover import Cells
 from statecodes.control.cells.loops import DOUBT, first_crossed
 from statecodes.control.log import Log
-from statecodes.control.regression import fit_robust, with_constant
+from statecodes.control.regression import fit_ridge, fit_robust, with_constant
 
 _MIN_BLOCKED = 20
 _MAX_PIECES = 200
@@ -88,7 +88,10 @@ def find_walls(log: Log, rng: np.random.Generator) -> Walls:
     misses, blocked = log.before + meant - log.after, np.flatnonzero(is_short)
     sizes, few = np.linalg.norm(misses, axis=1), rng.permutation(len(log))[:_ROWS]
     nothing = Walls.none(meant.shape[1])
-    if len(blocked) < _MIN_BLOCKED:
+    # Where a speed carries the move, a shortfall is a force or a bounce, which the model learns.
+    pushes = with_constant(log.codes)
+    unpushed = meant - pushes @ fit_ridge(pushes, meant, np.ones(len(log)))
+    if len(blocked) < _MIN_BLOCKED or unpushed.var(axis=0).sum() > 0.3 * meant.var(axis=0).sum():
         return nothing
 
     aims, directions = log.before + meant, misses[blocked] / sizes[blocked, None]
@@ -119,7 +122,9 @@ def find_walls(log: Log, rng: np.random.Generator) -> Walls:
     walls = replace(walls, radii=np.maximum(walls.radii, reaches))
     walls = walls.take(n_passed * len(log) / len(few) <= count / 2)
     errors = walls.landings(log.before[blocked], aims[blocked]) - log.after[blocked]
-    if np.mean(np.linalg.norm(errors, axis=1) < 0.7 * sizes[blocked]) < 0.6:
+    n_explained = np.sum(np.linalg.norm(errors, axis=1) < 0.7 * sizes[blocked])
+    n_false = np.mean(walls.crossed(log.before[free], log.after[free]) >= 0) * len(log)
+    if n_explained < 0.6 * len(blocked) or n_false > 2 * n_explained:
         return nothing
     # A slide along a piece that is a little askew could end on the far side, if there is one.
     offsets = log.before[few[:2_000], None] - walls.centres

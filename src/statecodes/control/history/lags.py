@@ -46,8 +46,16 @@ def with_lags(log: Log, history: History, rng: np.random.Generator) -> History:
         errors = _left(with_constant(past[:, columns]), left, test)[test]
         return np.mean(errors**2, axis=0) + 1e-3 * step.var(axis=0) + 1e-12
 
+    def is_bent(lags: int) -> bool:
+        parts = window.now, log.codes[acting[:, 0]], history.past(window, lags)
+        straight = np.mean(_left(with_constant(*parts), step, test)[test] ** 2, axis=0)
+        return bool((straight > 1.5 * error(lags, lags)).any())
+
+    # A curved plant makes the past seem useful, and a model that leans on it there goes astray.
+    is_curved = is_bent(0) or is_bent(1)
+
     def fewest(errors: list[np.ndarray]) -> int:
-        is_enough = (errors <= 1.05 * np.min(errors, axis=0)).all(axis=1)
+        is_enough = (errors <= (1.5 if is_curved else 1.05) * np.min(errors, axis=0)).all(axis=1)
         return options[is_enough.argmax() if is_enough.any() else np.log(errors).sum(1).argmin()]
 
     # Smooth actions are much alike, so needless ones would get large effects that cancel.
@@ -62,6 +70,8 @@ def with_lags(log: Log, history: History, rng: np.random.Generator) -> History:
     present = np.hstack([present, flat(log.levels[acting[:, 1:]])])
     past = history.past(window, lags)
     hidden = _telling_directions(present, past, ahead, test)
+    if is_curved and not len(hidden):
+        return replace(history, lags=0, echoes=0)
     return replace(history, hidden=hidden / (past @ hidden.T).std(axis=0)[:, None])
 
 

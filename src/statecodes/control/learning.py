@@ -121,7 +121,8 @@ def _contest(
 
     begin("Choice")
     ground, weights = Ground(frame, log), judging.step_weights(log, discount)
-    choice = judging.choose(Judge(half, choosing, log, ground, rng), candidates, stand_in, weights)
+    order, judge = judging.preference(log, habits), Judge(half, choosing, log, ground, rng)
+    choice = judging.choose(judge, candidates, stand_in, order, weights)
     begin("Verdict")
     verdict = judging.decide(
         Judge(half, testing, log, ground, rng), choice, stand_in, habits, weights

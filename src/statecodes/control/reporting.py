@@ -68,9 +68,9 @@ def state_notes(report: dict[str, Any]) -> list[Note]:
     """Say what was assumed of the columns and of the timing."""
     found = report["history"]
     sentences = {
-        "angles": f"Took {', '.join(map(repr, found['angles']))} for angles that wrap.",
-        "set_points": f"Took {', '.join(map(repr, found['set_points']))} for set points, which "
-        "seldom change and which no action moves.",
+        "angles": f"Took {', '.join(map(repr, found['angles']))} for an angle that wraps.",
+        "set_points": f"Took {', '.join(map(repr, found['set_points']))} for a set point, since it "
+        "seldom changes. No action is taken to move it.",
         "action_beside_effect": "Each row's action explains the step into that row, so it was "
         "taken, with its reward, for the action after the previous row.",
         "dead_time": f"An action begins to act {found['dead_time']} step(s) late.",

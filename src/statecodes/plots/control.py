@@ -39,6 +39,7 @@ def _draw_replay(panels: list[Axes], controller: Controller) -> None:
     ours: dict[str, Any] = {"color": COLOURS[1], "linewidth": 1.1}
     for start, (axes, n_logged) in enumerate(zip(panels, replay.n_logged, strict=False)):
         axes.plot(replay.traces[0, start, :n_logged], **logger)
+        axes.plot(replay.traces[0, start], ":", **logger)
         axes.plot(replay.traces[1, start], **ours)
         axes.set(title=f"Held-out start {start + 1}", xlabel="step")
         if start:
@@ -46,9 +47,13 @@ def _draw_replay(panels: list[Axes], controller: Controller) -> None:
     panels[0].set_ylabel(_short(names[replay.column]) if replay.column >= 0 else "a reading")
     total = panels[-1]
     total.plot(replay.earned[0].cumsum(), label="logger", **logger)
-    total.plot(replay.earned[1].cumsum(), label=f"{report['controller']}, in the model", **ours)
+    if (replay.n_logged < replay.earned.shape[1]).any():
+        total.plot([], ":", label="its stand-in, where the log stops", **logger)
+    total.plot(
+        replay.earned[1].cumsum(), label=f"ours ({report['controller']}), in the model", **ours
+    )
     total.set(title=f"Verdict: {report['verdict']}", xlabel="step", ylabel="mean return so far")
-    total.legend()
+    total.figure.legend(*total.get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
 
 def _short(name: object) -> str:

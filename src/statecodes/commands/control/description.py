@@ -48,7 +48,7 @@ def _candidates(summary: Mapping[str, Any]) -> list[str]:
     for name, row in summary["candidates"].items():
         line = f"  {name:<8}{row['starts']:>7}{row['return']:>11.5g}"
         if name != "logger":
-            gain = f"{row['gain']:.4g} ± {row['gain_error']:.3g}"
+            gain = f"{row['gain']:.4g} ± {row['gain_error']:.4g}"
             line += f"{gain:>22}{row['outside']:>16.0%}" + "  chosen" * (name == summary["chosen"])
         lines.append(line)
     return lines

@@ -97,14 +97,27 @@ class _Scores:
         return Gain.of(self.returns[candidate][:n] - self.returns[over][:n], self._episodes[:n])
 
 
+def preference(log: Log, habits: Habits) -> tuple[str, ...]:
+    """Return the kinds of candidate in the order in which they win a tie.
+
+    The clone of a logger that does not react does well only by luck. Where such a log has endings,
+    a simple rule may suit the few starts that are tried, whereas the cells plan for every start.
+    """
+    if habits.reacts:
+        return ORDER
+    return (*(("cells", "linear") if log.terminated.any() else ("linear", "cells")), "mpc", "clone")
+
+
 def choose(
-    judge: Judge, candidates: list[Candidate], stand_in: Clone, weights: np.ndarray
+    judge: Judge,
+    candidates: list[Candidate],
+    stand_in: Clone,
+    order: tuple[str, ...],
+    weights: np.ndarray,
 ) -> Choice:
-    """Screen all on a few starts, try the promising on more, and favour the simple."""
+    """Screen all on a few starts, try the promising on more, and break ties by the `order`."""
     frame, scores = judge.frame, _Scores(judge, stand_in, weights)
-    candidates = sorted(
-        candidates, key=lambda each: (each.remembers(frame), ORDER.index(each.name))
-    )
+    candidates = sorted(candidates, key=lambda x: (x.remembers(frame), order.index(x.name)))
     starts = judge.starts(_N_CHOOSING if len(weights) <= 300 else _N_CHOOSING * 3 // 4)
     scores.add(candidates, starts[:_N_SCREENED])
     ranked = sorted(candidates, key=scores.mean, reverse=True)

@@ -7,7 +7,7 @@
 #   figure_11_1, figure_11_2, table_11_1, table_11_2    of the slides
 #   OS1 to ToH6, or any experiment of the config        its figure
 #
-# docs/workflow.md describes them.
+# docs/guides/workflow.md describes them.
 
 
 include: "workflow/rules/common.smk"

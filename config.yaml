@@ -1,5 +1,5 @@
 # Every experiment and setting. Change one and run again: only what it affects is recomputed.
-# Paths are relative to the working directory. docs/workflow.md has the details.
+# Paths are relative to the working directory. docs/guides/workflow.md has the details.
 
 # The master seed. Each chain, split and task derives its own from it and from its name.
 seed: 0
@@ -31,7 +31,7 @@ figures:
   titles: true         # false leaves out the line above a figure, for a paper that has captions
   grey: false
 
-# The experiments of the geCRP paper, and your own. docs/gecrp.md explains each key.
+# The experiments of the geCRP paper, and your own. docs/papers/gecrp.md explains each key.
 clustering:
   only: null           # a list of experiments to run, such as [OS1, GW2]; null runs all
   chains: 25           # Gibbs chains in an experiment
@@ -42,7 +42,7 @@ clustering:
   scan: {lowest: 1.0e-10, highest: 1.0, per_decade: 5, repeats: 3}
 
   # Where the paper leaves its equations open. The experiments follow `reading`, and the target
-  # `sensitivity` tries all of `readings`. docs/gecrp.md explains the keys.
+  # `sensitivity` tries all of `readings`. docs/papers/gecrp.md explains the keys.
   reading: ours
   readings:
     ours: {}  # one bit a move; calibrated
@@ -92,7 +92,7 @@ clustering:
 
     # corner: {scenario: four_rooms, scheme: geCRP/goal/logL, alpha: 0.008, lambda: 0.1, goals: [1]}
 
-# Does each clustering suit its own task? docs/planning.md explains the tasks and the measures.
+# Does each clustering suit its own task? docs/papers/gecrp-planning.md explains the tasks and the measures.
 planning:
   only: null             # a list of spaces to run, such as [four_rooms]; null runs all
   trials: 10             # draws of a start and goals, each with clusterings of its own
@@ -149,12 +149,12 @@ density:
     protocol: {n_search_centres: 100}  # over `protocol` below, for speed
   # Calibrated: the published rows of the wines predict the first column. The other choice is quality.
   wine_target: fixed_acidity
-  # Departures from the published protocol, such as {optimiser: geodesic}; see docs/density.md.
+  # Departures from the published protocol, such as {optimiser: geodesic}; see docs/papers/dimension-reduction.md.
   protocol: {}
   # Over `protocol`, for the robots. They have no published rows to match, so their search is shorter.
   robot_protocol: {n_search_centres: 100, patience: 2}
 
-# The `sensitivity` target, which the default run leaves out. docs/sensitivity.md explains it.
+# The `sensitivity` target, which the default run leaves out. docs/papers/sensitivity.md explains it.
 sensitivity:
   readings: null  # a list of names from clustering.readings; null tries all
   lambdas: [1.0e-10, 1.0e-9, 1.0e-8, 1.0e-7, 1.0e-6, 1.0e-5, 1.0e-4, 1.0e-3, 0.01, 0.1, 1]
@@ -179,7 +179,7 @@ compare:
   methods: [defaults_floored, no_trend, published, forest_kde, sir,
             defaults, forest_unfloored, networks, statsmodels, ngboost]
 
-# The `control` target; docs/control.md describes the methods.
+# The `control` target; docs/tutorials/control.md describes the methods.
 control:
   systems: [Servo, Heaters, DeadTime, BlindPendulum,  # rigs, which take the first four methods
             MountainCar, Pendulum, Acrobot, UMaze, Medium, FourRooms, HeatedPendulum, WindyPendulum]

@@ -1,4 +1,4 @@
-"""Speed of LSCDE and of the optimisers. See docs/estimators.md.
+"""Speed of LSCDE and of the optimisers. See docs/guides/densities.md.
 
     python benchmarks/density_kernels.py [--cde FOLDER]
 

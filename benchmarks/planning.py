@@ -168,7 +168,10 @@ def options(given):
     """Run the tutorial's learner with every state the goal in turn, with and without options."""
     names = {}
     exec(
-        re.search(r"```python\n(.*?)```", (DOCS / "options.md").read_text("utf-8"), re.S)[1], names
+        re.search(r"```python\n(.*?)```", (DOCS / "tutorials/options.md").read_text("utf-8"), re.S)[
+            1
+        ],
+        names,
     )
     methods = "no options", "geCRP's options", "geCRP's exits alone", "Leiden's options"
     maps = {"Four rooms": lambda _: four_rooms(), "Nine rooms": lambda seed: room_map(3, 3, seed)}

@@ -128,8 +128,8 @@ def _parameter_row(parameter: Any) -> str:
     return f"| `{_cell(words)}` | {_cell(parameter.help or '')} | {default} |"
 
 
-PAGES = {"api.md": api_page, "commands.md": commands_page}
+PAGES = {"reference/api.md": api_page, "reference/commands.md": commands_page}
 
 if __name__ == "__main__":
     for file, page in PAGES.items():
-        write_text(Path(__file__).with_name(file), page())
+        write_text(Path(__file__).parent / file, page())

@@ -74,10 +74,10 @@ def headline():
     passed, partly, failed = verdict_counts(every)
     calibrated = sum(claim["calibrated"] == "true" for claim in reproduced(every))
     groups = {
-        "[The 17 clustering experiments](docs/gecrp.md#results)": "OS|GW|ToH",
-        "[The 11 UCI rows of Table 11.1](docs/density.md#results)": "Table 11.1",
-        "[Table 11.2, and two conclusions](docs/density.md#results)": "Table 11.2|Reduction|SCE",
-        "[Each clustering suits its own task](docs/planning.md#results)": "planning",
+        "[The 17 clustering experiments](docs/papers/gecrp.md#results)": "OS|GW|ToH",
+        "[The 11 UCI rows of Table 11.1](docs/papers/dimension-reduction.md#results)": "Table 11.1",
+        "[Table 11.2, and two conclusions](docs/papers/dimension-reduction.md#results)": "Table 11.2|Reduction|SCE",
+        "[Each clustering suits its own task](docs/papers/gecrp-planning.md#results)": "planning",
     }
     lines = [
         [name, *verdict_counts(claims(pattern)), len(earned(claims(pattern)))]

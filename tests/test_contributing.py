@@ -6,7 +6,7 @@ from statecodes.clustering.models import MODELS
 
 def test_the_worked_examples_run(tmp_path, cli):
     try:
-        _, names = run_tutorial("contributing.md", tmp_path, cli)
+        _, names = run_tutorial("reference/contributing.md", tmp_path, cli)
     finally:
         MODELS.pop("origin", None)
     assert set(np.diff(names["bands"])) == {0, 1}

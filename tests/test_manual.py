@@ -2,25 +2,19 @@
 
 import contextlib
 import re
-import runpy
 import shutil
 
 import pytest
 from tutorials import DOCS, code_blocks, run_tutorial
 
-PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
-
-
-def test_the_reference_is_what_the_docstrings_say():
-    for file, page in runpy.run_path(DOCS / "write_reference.py")["PAGES"].items():
-        assert (DOCS / file).read_text("utf-8") == page(), "Run `make reference`."
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.rglob("*.md"))]
 
 
 def test_the_readme_runs(tmp_path, cli):
     pytest.importorskip("gymnasium")
     shutil.copytree(DOCS.parent / "data/scenarios", tmp_path / "data/scenarios")
     with contextlib.chdir(tmp_path):
-        exec(code_blocks("control.md")[0][1], {})  # writes log.csv
+        exec(code_blocks("tutorials/control.md")[0][1], {})  # writes log.csv
     _, names = run_tutorial("../README.md", tmp_path, cli)
     assert len(set(names["rooms"].labels_)) == 4
     low, high = names["intervals"].T

@@ -19,7 +19,7 @@ def two_rooms(tmp_path):
 
 
 def test_the_tutorial_runs_and_says_what_happens(tmp_path, cli):
-    output, names = run_tutorial("cluster-your-space.md", tmp_path, cli)
+    output, names = run_tutorial("tutorials/clusters.md", tmp_path, cli)
     assert "States: 104. Clusters: 4. Model: struc. Path weights: exact." in output
     assert "Cluster -1 holds the states that cannot reach a goal: 1." in output
     picture = imread(tmp_path / "rooms" / "clusters.png")

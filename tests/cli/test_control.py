@@ -71,7 +71,7 @@ def test_evaluate_refuses_an_environment_that_does_not_fit(learnt, cli):
 
 
 def test_the_manual_improves_the_oven_and_act_follows_its_runs(tmp_path, cli):
-    output, names = run_tutorial("control.md", tmp_path, cli)
+    output, names = run_tutorial("tutorials/control.md", tmp_path, cli)
     assert "Verdict: better" in output and "4 step(s) late" in output
     controller = load(tmp_path / "oven")
     with warnings.catch_warnings(action="ignore"):

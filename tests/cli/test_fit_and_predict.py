@@ -178,7 +178,7 @@ def test_a_model_of_format_version_2_still_predicts_the_same(predict):
 
 
 def test_the_tutorial_runs(cli, tmp_path):
-    output, _ = run_tutorial("model-your-table.md", tmp_path, cli)
+    output, _ = run_tutorial("tutorials/table.md", tmp_path, cli)
     summary = json.loads((tmp_path / "kiln" / "summary.json").read_text())
     assert summary["held_out_loss"] < summary["baseline_loss"] and "Left out 'id'" in output
     assert len(pd.read_csv(tmp_path / "predictions.csv")) == 3

@@ -60,6 +60,6 @@ def test_plan_warns_of_an_uncertain_route_and_lists_its_actions(solve, cli):
 
 
 def test_the_tutorial_runs_as_printed(tmp_path, cli):
-    output, names = run_tutorial("policies.md", tmp_path, cli)
+    output, names = run_tutorial("guides/policies.md", tmp_path, cli)
     assert "From the start home, the value is 8.9." in output
     assert names["policy"].value(0) == pytest.approx(0.4146, abs=1e-4)

@@ -93,7 +93,7 @@ def test_wrong_shapes_are_named(model):
 
 
 def test_the_tutorial_runs(cli, tmp_path):
-    _, names = run_tutorial("transition-models.md", tmp_path, cli)
+    _, names = run_tutorial("guides/transition-models.md", tmp_path, cli)
     errors = names["errors"]
     assert errors["default"].mean() < 1.1 * errors["linear Gaussian"].mean()
     assert (errors["default"] < errors["kernels, no reduction"]).all()

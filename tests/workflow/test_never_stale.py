@@ -122,7 +122,7 @@ def test_a_target_named_as_in_the_papers_runs_only_what_it_needs(project):
 
 
 def test_the_manuals_example_of_a_rule_runs(project):
-    manual = (ROOT / "docs/workflow.md").read_text("utf-8")
+    manual = (ROOT / "docs/guides/workflow.md").read_text("utf-8")
     rule, script = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     project.append("workflow/rules/clustering.smk", rule)
     project.append("scripts/count_clusters.py", script)

@@ -101,7 +101,7 @@ def test_the_wrapper_runs_an_option_to_its_end():
 
 
 def test_the_tutorial_runs_and_options_help_wherever_the_goal_is(tmp_path, cli):
-    _, names = run_tutorial("options.md", tmp_path, cli)
+    _, names = run_tutorial("tutorials/options.md", tmp_path, cli)
     graph = names["graph"]
     with_options, without = (
         sum(sum(names["learn"](graph, offered, goal, goal, 30)) for goal in list(graph)[::4])

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import ArrayLike
 
+from statecodes.numbering import numbered
 from statecodes.spaces.space import Space
 
 # Logarithms closer than this are equal. Symmetric states differ by about 1e-15, from rounding.
@@ -16,7 +17,7 @@ _COMPARED_AT_ONCE = 100_000
 def canonical(partition: ArrayLike) -> np.ndarray:
     """Renumber the clusters from 0, in the order of their first states."""
     _, first, inverse = np.unique(partition, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[inverse]
+    return np.searchsorted(np.sort(first), first)[inverse]
 
 
 def canonical_rows(labels: np.ndarray) -> np.ndarray:
@@ -57,7 +58,7 @@ def crossings(space: Space, labels: np.ndarray) -> np.ndarray:
 
 def merge_ties(log_values: ArrayLike) -> np.ndarray:
     """Give values that differ only by rounding the very same value: the largest of them."""
-    distinct, inverse = np.unique(np.asarray(log_values, dtype=float), return_inverse=True)
+    distinct, inverse = numbered(np.asarray(log_values, dtype=float))
     tops = np.flatnonzero(np.diff(distinct, append=np.inf) > TIE_TOLERANCE)
     return distinct[tops[np.searchsorted(tops, inverse)]]
 
@@ -69,7 +70,8 @@ def rank_descending(log_values: ArrayLike) -> np.ndarray:
 
 def cluster_log_means(partition: ArrayLike, log_probability: ArrayLike) -> np.ndarray:
     """Return the logarithm of each cluster's mean probability, in the order of the labels."""
-    _, inverse, sizes = np.unique(partition, return_inverse=True, return_counts=True)
+    inverse = numbered(partition)[1]
+    sizes = np.bincount(inverse)
     totals = np.full(len(sizes), -np.inf)
     np.logaddexp.at(totals, inverse, np.asarray(log_probability, dtype=float))
     return totals - np.log(sizes)
@@ -81,4 +83,5 @@ def order_clusters(partition: ArrayLike, log_probability: ArrayLike) -> np.ndarr
     Of clusters that tie, the one that holds the earliest state comes first.
     """
     partition = canonical(partition)
-    return np.argsort(rank_descending(cluster_log_means(partition, log_probability)))[partition]
+    order = rank_descending(cluster_log_means(partition, log_probability))
+    return np.argsort(order, stable=True)[partition]

@@ -15,6 +15,7 @@ from statecodes.density.kernels import (
 )
 from statecodes.density.mixture import Part, kernel_part
 from statecodes.density.objectives import Fold, mixture_loss, trusted_losses
+from statecodes.numbering import numbered
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class NeighbourTuner:
         own_overlaps = (1 / counts).mean(axis=0)[:, None]
         floors = mixture_loss(own_overlaps, fits.mean(axis=0), self.widths, n_outputs).min(axis=0)
         best, best_score = NeighbourChoice(radii[-1], float(self.widths[-1]), np.inf), np.inf
-        for index in np.argsort(floors):
+        for index in np.argsort(floors, stable=True):
             if floors[index] > best_score:
                 break
             width = float(self.widths[index])
@@ -131,7 +132,7 @@ def width_ignoring_inputs(
     The rows are dealt into `n_folds` in turn, unless `fold_of_row` gives two or more folds.
     """
     dealt = np.arange(len(Y)) % n_folds if fold_of_row is None else fold_of_row
-    fold = np.unique(dealt, return_inverse=True)[1]
+    fold = numbered(dealt)[1]
     held = fold[:, None] == np.arange(fold.max() + 1)
     weights = (~held / np.sum(~held, axis=0)).astype(np.float32)
     distances = squared_distances(Y, Y).astype(np.float32)

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from statecodes.compiling import compiled
+from statecodes.numbering import numbered
 
 MAX_WIDTH = 12
 
@@ -189,7 +190,7 @@ class PathDiagram:
             self.work += len(origin) + STEP_WORK
             if self.work + STEP_WORK * (len(steps) - done) > max_work:
                 raise TooMuchWork
-            patterns, target = np.unique(results, return_inverse=True)
+            patterns, target = numbered(results)
             earlier, bounds = bounds, np.searchsorted(patterns, np.arange(4) << _ENDS_SHIFT)
             ends_before = (origin >= earlier[1]).view(np.int8) + (origin >= earlier[2])
             ends_after = results >> _ENDS_SHIFT

@@ -101,7 +101,7 @@ class PathWeights(ABC):
         upper, first = np.unique(pairs, return_index=True)
         values = np.logaddexp(leaving[first], reaching[first]) - np.log(2)
         both = np.concatenate([upper, upper % count * count + upper // count])
-        order = np.argsort(both)
+        order = np.argsort(both, stable=True)
         both = both[order]
         indptr = np.searchsorted(both, np.arange(count + 1) * count)
         return Neighbourhoods(indptr, both % count, np.tile(values, 2)[order])

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from statecodes.checks import check_count
 from statecodes.errors import InputError
 from statecodes.notes import Note
+from statecodes.numbering import numbered
 from statecodes.spaces.noise import believed_steps, trusted_moves
 from statecodes.spaces.outcomes import Outcomes, merge_outcomes
 from statecodes.spaces.space import Space, check_moves, check_size, state_name
@@ -214,7 +215,7 @@ def _trusted_rows(
     keys = rows.keys(n_states)
     if two_way and min_count is not None:
         keys = np.minimum(keys, rows.target * n_states + rows.origin)
-    keys, row_moves = np.unique(keys, return_inverse=True)
+    keys, row_moves = numbered(keys)
     origin, target = np.divmod(keys, n_states)
     count = np.bincount(row_moves, rows.weight, len(keys))
     if min_count is None:

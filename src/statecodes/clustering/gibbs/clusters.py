@@ -18,6 +18,7 @@ from statecodes.clustering.gibbs.scaled_kernels import (
 from statecodes.clustering.kernels import embedded_kernel
 from statecodes.clustering.models import MODELS, Embedding
 from statecodes.clustering.summaries import UNREACHABLE, best_partition
+from statecodes.numbering import numbered
 from statecodes.paths.weights import PathWeights
 from statecodes.spaces.space import Space
 
@@ -77,7 +78,8 @@ def sample_clusters(
     labels = partition[customer]
     # That the chains agree on one cluster of everything says nothing for it.
     is_divided = bool(np.ptp(labels))
-    present, place, n_states = np.unique(customer, return_inverse=True, return_counts=True)
+    present, place = numbered(customer)
+    n_states = np.bincount(place)
     sure = is_divided * certainty(chains[:, present], partition[present], n_states)[place]
     n_links = int((problem.kernel != 0).sum() - (problem.kernel.diagonal() != 0).sum())
     return Sampled(

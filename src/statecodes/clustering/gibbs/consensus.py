@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from statecodes.clustering.summaries import canonical
+from statecodes.numbering import numbered
 
 # A cluster is a scrap if it is this much smaller than the clusters that its states are found in.
 _SCRAP_SHARE = 0.25
@@ -114,5 +115,5 @@ def _components(pairs: np.ndarray, n_nodes: int) -> np.ndarray:
 
 
 def _group_sizes(keys: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    inverse = np.unique(keys, return_inverse=True)[1]
+    inverse = numbered(keys)[1]
     return np.bincount(inverse, weights)[inverse]

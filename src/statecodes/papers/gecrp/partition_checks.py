@@ -83,7 +83,7 @@ def ordered(rising: str) -> Check:
 def scattered(clusters: str) -> Check:
     """For a partition that is one draw of many, so that only its texture can be repeated."""
     states, numbers = _labelled(clusters)
-    published = numbers[np.argsort(states)]
+    published = numbers[np.argsort(states, stable=True)]
 
     def measure(outcome: Outcome, task: Task) -> float:
         origin, target = np.transpose(task.moves)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from statecodes.clustering.summaries import order_clusters, rank_descending
+from statecodes.numbering import numbered
 from statecodes.planning.routes.gates import Gates, regions_of
 from statecodes.planning.routes.moves import Moves
 from statecodes.planning.routes.search import Adjacency, layers, reversed_adjacency
@@ -31,7 +32,7 @@ class Hierarchy:
     ) -> None:
         self.successors = successors
         self.log_values = log_values
-        clusters = np.unique(labels, return_inverse=True)[1]
+        clusters = numbered(labels)[1]
         if log_values is not None:
             clusters = order_clusters(clusters, log_values)
         self.cluster: list[int] = clusters.tolist()

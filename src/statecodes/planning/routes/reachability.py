@@ -15,7 +15,7 @@ class Reachability:
         ends = np.column_stack([labels[moves.origins()], labels[moves.indices]])
         condensation = nx.empty_graph(int(labels.max()) + 1, nx.DiGraph)
         condensation.add_edges_from(ends[ends[:, 0] != ends[:, 1]].tolist())
-        position = np.argsort(list(nx.topological_sort(condensation)))
+        position = np.argsort(list(nx.topological_sort(condensation)), stable=True)
         self.component: list[int] = position[labels].tolist()
         self._condensation = nx.relabel_nodes(condensation, dict(enumerate(position.tolist())))
 

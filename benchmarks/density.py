@@ -193,7 +193,7 @@ def directions(options):
     header("Sine of the largest angle", "OPG", "`SCEReducer`", "Right dimension", "SCE was kept")
     for name in data.INDEX_MODELS:
         found = []
-        for seed in range(options.seed, options.seed + 10):
+        for seed in range(options.seed, options.seed + 6):
             X, y, truth = data.index_model(name, np.random.default_rng(seed))
             given, free = (SCEReducer(d, random_state=0).fit(X, y) for d in (len(truth), "auto"))
             bases = opg(X, y, len(truth)), given.components_

@@ -33,7 +33,8 @@ _WEIGHING_ROWS = 5000
 _FOREST_ROWS, _RESIDUAL_ROWS, _PROCESS_ROWS, _SMOOTH_ROWS = 400_000, 100_000, 4000, 100_000
 # Trees need rows to learn from, and their kernels do not follow correlated outputs.
 _FEWEST_ROWS, _MOST_OUTPUTS = 30, 4
-_FOREST_WIDTHS = (0.6, 0.35, 0.2, 0.12, 0.07)  # in units of the residuals' own spread
+# In units of the residuals' spread. On few rows, the last two gain density and lose quantiles.
+_FOREST_WIDTHS = (0.6, 0.35, 0.2, 0.12, 0.07)
 _NO_BOOSTING = Note(
     "no_boosting",
     "LightGBM could not be loaded, so the model has no boosted trees and may be less accurate. "
@@ -163,7 +164,7 @@ class Candidates:
             for r in self.held_rows
         ]
         best, best_score = parts, -np.inf
-        for width in _FOREST_WIDTHS:
+        for width in _FOREST_WIDTHS[: 3 if len(targets) < LARGE else None]:
             covariance = self._allowed(np.diag((width * unit) ** 2))
             held_out = [replace(part, covariance=covariance) for part in parts]
             # Other candidates will cover the few rows that a narrow kernel misses.

@@ -16,7 +16,7 @@ from statecodes.density.mixture import Part, kernel_part
 from statecodes.density.preparation.folds import Folds
 
 LARGE = 3000
-"""From this many rows, boosting seeks the best cuts, and forests favour the inputs that matter."""
+"""From this many rows, boosting sees every row, and forests favour the inputs that matter."""
 
 
 @dataclass(frozen=True)
@@ -145,11 +145,10 @@ def boost(X: Array, y: Array, folds: Folds, seed: int) -> tuple[Trees, Array, Ar
     X, large = _single(X), len(X) >= LARGE
     settings = {
         "objective": "l2",
-        "learning_rate": 0.1 if large else 0.08,
-        "num_leaves": int(np.clip(len(X) // 400, 12, 255)),
+        "learning_rate": 0.1,
+        "num_leaves": int(np.clip(len(X) // 400, 8, 255)),
         "min_data_in_leaf": int(np.clip(len(X) // 200, 2, 20)),
-        "extra_trees": not large,
-        "feature_fraction": 0.8 if large else 1.0,
+        "feature_fraction": 0.8 if large else 0.6,
         "bagging_fraction": 0.67,
         "bagging_freq": int(not large),
         "seed": seed,

@@ -6,8 +6,8 @@ COMPILE := $(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 INSTALL = $(BIN)/uv pip install --system-certs $(COMPILE) --python $(BIN)/python $(1) \
 	|| $(BIN)/python -m pip install $(1)
 # Building one of these takes a compiler and up to an hour, so a missing wheel fails at once.
-WHEELS := $(addprefix --only-binary=,llvmlite matplotlib mujoco numba numpy pandas pillow pyarrow \
-	pydantic-core python-calamine scikit-learn scipy statsmodels)
+WHEELS := $(addprefix --only-binary=,lightgbm llvmlite matplotlib mujoco numba numpy pandas pillow \
+	pyarrow pydantic-core python-calamine scikit-learn scipy statsmodels)
 PINNED = $(call INSTALL,$(WHEELS) --requirement .venv/pins.txt --editable .)
 UNPINNED = echo "The pinned versions cannot be installed here, so the nearest that can are tried." \
 	"Results may differ in their last digits."; \

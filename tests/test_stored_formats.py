@@ -187,3 +187,20 @@ def test_a_summary_keeps_the_entries_of_its_version(command, tmp_path, cli):
         then = json.loads(file.read_bytes())
         assert load_json(file, now["kind"], now["format_version"])["read"]["states"] == 13
         assert now["format_version"] > then["format_version"] or then.keys() <= now.keys()
+
+
+def test_a_model_of_version_3_with_two_targets_predicts_what_it_did():
+    folder = FOLDER.with_name("stored_version_3")
+    model, expected = load(folder / "model.npz"), pd.read_csv(folder / "predictions.csv")
+    rows = folder / "rows.csv"
+    assert model.predict(rows) == pytest.approx(expected[["y_mean", "n_mean"]].to_numpy())
+    assert model.quantile(rows, 0.95) == pytest.approx(expected[["y_q0.95", "n_q0.95"]].to_numpy())
+    assert model.log_pdf(rows) == pytest.approx(expected["log_density"], abs=0.01)
+    assert model.density.is_remote(model.encode(rows)).tolist() == expected["note"].notna().tolist()
+
+
+def test_a_transition_model_of_version_2_keeps_its_history():
+    """It was fitted to s' = s - 0.5 × the state before + a."""
+    model = load(FOLDER.with_name("stored_version_3") / "transition_model.npz")
+    assert model.history == 1
+    assert model.predict([1.0, 0.0], [0.0, 1.0]).ravel() == pytest.approx([0.5, 0.5], abs=0.05)

@@ -52,6 +52,12 @@ def test_rows_that_repeat_by_chance_are_not_copies():
     assert copies(list(X), rng.poisson(1 + X[0])[:, None]) is None
 
 
+@pytest.mark.parametrize("noise", [0, 0.01, 0.1])
+def test_neighbours_along_a_curve_are_not_copies(noise):
+    x, errors = np.random.default_rng(0).normal(size=(2, 300))
+    assert len(np.unique(copies([x, x**2, np.sin(x)], (x + noise * errors)[:, None]))) == 300
+
+
 def test_intervals_widen_in_a_gap_and_past_the_ends():
     rng = np.random.default_rng(0)
     X = rng.uniform(-3, 3, (400, 2))

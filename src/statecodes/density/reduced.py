@@ -158,7 +158,7 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
             rows, notes = folds.order, list[Note]()
         else:
             rows, weights, self.outliers_, notes = distinct_rows(
-                values, Y, sample_weight, self._output_names
+                values, Y, sample_weight, groups, self._output_names
             )
             groups, times = (None if each is None else each[rows] for each in (groups, times))
             folds = deal(len(rows), self.n_folds, rng, groups, times, weights)

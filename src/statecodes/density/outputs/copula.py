@@ -7,6 +7,7 @@ weights. Whatever the copula is, it leaves each output's own distribution as it 
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,13 +42,13 @@ class Coupled:
         return np.dstack([each.quantile(levels) for each in self.marginals])
 
     def sample(self, n_samples: int, rng: np.random.Generator) -> Array:
-        return _carried(self.scores.sample(n_samples, rng), self.scores, self)
+        return self._carried(self.scores.sample(n_samples, rng), to_scores=False)
 
     def even_draws(self, n_samples: int) -> Array:
-        return _carried(self.scores.even_draws(n_samples), self.scores, self)
+        return self._carried(self.scores.even_draws(n_samples), to_scores=False)
 
     def log_likelihood(self, lower: Array, upper: Array) -> Array:
-        ends = _carried(np.stack([lower, upper], axis=1), self, self.scores)
+        ends = self._carried(np.stack([lower, upper], axis=1), to_scores=True)
         low, high = ends[:, 0], np.where(lower < upper, ends.max(axis=1), ends[:, 0])
         uniforms = even_points(64 if np.any(low < high) else 1, low.shape[1])[:, None]
         terms = [
@@ -59,6 +60,21 @@ class Coupled:
             total += own.log_likelihood(lower[:, [k]], upper[:, [k]])
             total -= self.scores.marginal(k).log_likelihood(low[:, [k]], high[:, [k]])
         return total
+
+    def _carried(self, points: Array, to_scores: bool) -> Array:
+        """Move rows × points × outputs to the same quantiles of the scores, or back."""
+        columns = []
+        for column, pair in zip(points.transpose(2, 0, 1), self._tables, strict=True):
+            source, target = pair if to_scores else pair[::-1]
+            columns.append(target.quantile(source.cdf(column).clip(_RAREST, 1 - _RAREST)))
+        return np.dstack(columns)
+
+    @cached_property
+    def _tables(self) -> list[tuple]:
+        from statecodes.density.outputs.lattice import Lattice
+
+        pairs = enumerate(self.marginals)
+        return [(Lattice(own.parts, 0), Lattice(self.scores.parts, k)) for k, own in pairs]
 
 
 @dataclass(frozen=True)
@@ -198,14 +214,3 @@ def _in_cells(
             terms = np.where(spans, np.log(abs(mass) + 1e-300), terms)
         total += terms
     return total, mean + (noise @ factor.T)[..., np.argsort(order)]
-
-
-def _carried(points: Array, source: Mixture | Coupled, target: Mixture | Coupled) -> Array:
-    """Move rows × points × outputs to the same quantiles of another distribution."""
-    from statecodes.density.outputs.lattice import Lattice
-
-    columns = []
-    for k in range(points.shape[2]):
-        levels = Lattice(source.marginal(k).parts, 0).cdf(points[..., k]).clip(_RAREST, 1 - _RAREST)
-        columns.append(Lattice(target.marginal(k).parts, 0).quantile(levels))
-    return np.dstack(columns)

@@ -14,13 +14,17 @@ from statecodes.density.preparation.scaling import Scaling
 from statecodes.errors import InputError
 from statecodes.notes import Note
 
-_MOST_COPIES = 10  # that are looked for around a row, or that a row may have far above the usual
+_MOST_COPIES = 10  # beyond which a row that is far commoner than others is no accident
 _FEW_VALUES = 10
 _MOST_SPELT_OUT = 50_000  # rows, from a table of counts
 
 
 def distinct_rows(
-    columns: Sequence[np.ndarray], Y: Array, weights: ArrayLike | None, names: Sequence[str]
+    columns: Sequence[np.ndarray],
+    Y: Array,
+    weights: ArrayLike | None,
+    groups: np.ndarray | None,
+    names: Sequence[str],
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[Note]]:
     """Return one of each set of twins, their summed weights, the wild rows, and notes on those."""
     weights = np.ones(len(Y)) if weights is None else checked_weights(weights, len(Y))
@@ -38,6 +42,8 @@ def distinct_rows(
             notes.append(Note("wild_output", message))
     rows = rows[~wild[rows]]
     same, by_chance = twins([column[rows] for column in columns], Y[rows])
+    if groups is not None and len(np.unique(same)) > 0.7 * len(same):
+        same = same + len(Y) * 2 * groups[rows]  # a few subjects may well agree in a row
     if by_chance:  # the table may be one of counts, whose rows are then spelt out
         rows = rows[same.argsort(stable=True)]
         counts = weights[rows] if np.all(weights == weights.round()) else np.ones(len(rows))
@@ -100,15 +106,16 @@ def copies(columns: Sequence[np.ndarray], Y: Array) -> np.ndarray | None:
 def _near_copies(table: Array) -> np.ndarray:
     """Join the rows that lie far closer to each other than to the next, if many rows do."""
     points = Scaling.learn(table, "standard")(table)
-    tree, reach = KDTree(points), min(_MOST_COPIES + 2, len(points))
-    # In few dimensions, close pairs are common by chance.
-    dimension = sum(len(np.unique(column[:1000])) > _FEW_VALUES for column in table.T)
-    ratio = min(0.35, 0.02 ** (1 / max(dimension, 1)))
-    for rows in (points[:: -(-len(points) // 300)], points):
-        distances, nearest = tree.query(rows, reach, eps=0 if len(points) < 10_000 else 2)
-        jumps = distances[:, 1:-1] < ratio * distances[:, 2:]
-        if jumps.any(axis=1).mean() < 0.1:
-            return np.arange(len(points))
+    tree, reach, slack = KDTree(points), min(24, len(points) - 1), 2 * (len(points) > 10_000)
+    distances = tree.query(points[:: -(-len(points) // 300)], reach + 1, eps=slack)[0] + 1e-300
+    # Rows along a curve form close pairs by chance. Farther neighbours show the dimension.
+    growth = np.median(np.log2(distances[:, reach] / distances[:, reach // 2]))
+    n_smooth = sum(len(np.unique(column[:1000])) > _FEW_VALUES for column in table.T)
+    ratio, reach = min(0.35, 0.02 ** max(growth, 1 / max(n_smooth, 1))), reach // 2
+    if np.any(distances[:, 1:reach] < ratio * distances[:, 2 : reach + 1], axis=1).mean() < 0.15:
+        return np.arange(len(points))
+    distances, nearest = tree.query(points, reach + 1, eps=slack)
+    jumps = distances[:, 1:-1] < ratio * distances[:, 2:]
     row, place = np.nonzero(np.logical_or.accumulate(jumps[:, ::-1], axis=1)[:, ::-1])
     links = coo_array((np.ones(len(row)), (row, nearest[row, place + 1])), (len(points),) * 2)
     return connected_components(links, directed=False)[1]

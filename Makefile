@@ -11,13 +11,14 @@ WHEELS := $(addprefix --only-binary=,lightgbm llvmlite matplotlib mujoco numba n
 PINNED = $(call INSTALL,$(WHEELS) --requirement .venv/pins.txt --editable .)
 UNPINNED = echo "The pinned versions cannot be installed here, so the nearest that can are tried." \
 	"Results may differ in their last digits."; \
-	$(call INSTALL,$(WHEELS) --editable '.[compare$(,)control$(,)dev$(,)hdf5$(,)parquet$(,)slurm]')
+	$(call INSTALL,$(WHEELS) --editable '.[compare$(,)control$(,)dev$(,)docs$(,)hdf5$(,)parquet$(,)slurm]')
 ADVICE = echo "The installation failed; the cause is above. If the network is not at fault, a" \
 	"library has no wheel for this Python or machine. Delete .venv and run" \
 	"'make PYTHON=python3.11', on 64-bit Linux or macOS." >&2; exit 1
+PICTURES = PATH="$(abspath $(BIN)):$$PATH" PYTHONPATH=tests python docs/make_pictures.py
 , := ,
 
-.PHONY: all quick test lint install pins reference record
+.PHONY: all quick test lint install pins docs site manual record
 
 all: install
 	$(BIN)/snakemake --cores 8
@@ -36,9 +37,19 @@ lint: install
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-# Rewrite docs/api.md and docs/commands.md from the docstrings.
-reference: install
-	$(BIN)/python docs/write_reference.py
+# The manual as a site, in docs/_build/index.html. Its pictures are made afresh by the examples.
+docs: site
+	$(PICTURES) docs/_build/_images
+
+site: install
+	rm -rf docs/reference/generated
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs docs/_build
+
+# Rewrite the pictures and the command reference that the repository's own copy of the manual shows.
+manual: install
+	$(PICTURES) docs/images
+	$(BIN)/typer statecodes.cli.main utils docs --name statecodes --title Commands \
+		--output docs/reference/commands.md
 
 # Make this run's tables the record in data/expected, and rewrite the results that the manual quotes.
 record: all

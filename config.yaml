@@ -31,7 +31,7 @@ figures:
   titles: true         # false leaves out the line above a figure, for a paper that has captions
   grey: false
 
-# The experiments of the geCRP paper, and your own. docs/papers/gecrp.md explains each key.
+# The experiments of the geCRP paper, and your own. docs/papers/gecrp.md explains them.
 clustering:
   only: null           # a list of experiments to run, such as [OS1, GW2]; null runs all
   chains: 25           # Gibbs chains in an experiment
@@ -58,7 +58,10 @@ clustering:
 
   # States are numbered from 1, row by row. A grid is a `file` or an inline `map`, drawn with # for
   # walls and . for free cells. `paths` is exact, approximate or auto (exact where that is quick).
-  # With `file` alone, a scenario is any file that `statecodes cluster` reads, with its own names.
+  # The other kinds are open (rows, cols), hanoi (disks), four_rooms, rooms (rows, cols, seed, sides,
+  # extra_doors) and maze (rows, cols, seed, loops). On a map, "row,col" from 0 names a state too.
+  # With `file` alone, a scenario is any file that `statecodes cluster` reads, with its own names and
+  # that command's options for reading.
   scenarios:
     open_space: {kind: open, rows: 5, cols: 5}
     grid_world: {kind: grid, file: data/scenarios/grid_world.txt}
@@ -92,7 +95,7 @@ clustering:
 
     # corner: {scenario: four_rooms, scheme: geCRP/goal/logL, alpha: 0.008, lambda: 0.1, goals: [1]}
 
-# Does each clustering suit its own task? docs/papers/gecrp-planning.md explains the tasks and the measures.
+# Does each clustering suit its own task? See docs/papers/gecrp-planning.md.
 planning:
   only: null             # a list of spaces to run, such as [four_rooms]; null runs all
   trials: 10             # draws of a start and goals, each with clusterings of its own
@@ -149,7 +152,8 @@ density:
     protocol: {n_search_centres: 100}  # over `protocol` below, for speed
   # Calibrated: the published rows of the wines predict the first column. The other choice is quality.
   wine_target: fixed_acidity
-  # Departures from the published protocol, such as {optimiser: geodesic}; see docs/papers/dimension-reduction.md.
+  # Departures from the published protocol, such as {optimiser: geodesic}.
+  # See docs/papers/dimension-reduction.md.
   protocol: {}
   # Over `protocol`, for the robots. They have no published rows to match, so their search is shorter.
   robot_protocol: {n_search_centres: 100, patience: 2}
@@ -179,7 +183,7 @@ compare:
   methods: [defaults_floored, no_trend, published, forest_kde, sir,
             defaults, forest_unfloored, networks, statsmodels, ngboost]
 
-# The `control` target; docs/tutorials/control.md describes the methods.
+# The `control` target; docs/methods/control.md describes the methods.
 control:
   systems: [Servo, Heaters, DeadTime, BlindPendulum,  # rigs, which take the first four methods
             MountainCar, Pendulum, Acrobot, UMaze, Medium, FourRooms, HeatedPendulum, WindyPendulum]

@@ -4,8 +4,8 @@
     python benchmarks/planning.py [PART ...] [--data FOLDER]
 
 FOLDER holds maps/ with MovingAI maps and their .scen files, and graphs/chicago_roads.csv.gz, the
-from, to and km of Transportation Networks' chicago-regional. The part `options` also draws
-docs/images/options.png. The defaults were chosen on seeds below 100, and these runs begin at 1000.
+from, to and km of Transportation Networks' chicago-regional. The defaults were chosen on seeds
+below 100, and these runs begin at 1000.
 """
 
 import json
@@ -30,12 +30,11 @@ from scipy.sparse.csgraph import dijkstra
 from statecodes import GeCRP, Planner, find_options
 from statecodes.planning.routes.local_search import good_order
 from statecodes.planning.routes.tours import best_order
-from statecodes.plots.style import COLOURS, figure
 from statecodes.spaces.building import build_space
 from statecodes.spaces.generators import four_rooms, room_map
 from statecodes.spaces.readers import load_space
 
-DOCS = Path(__file__).parents[1] / "docs"
+TUTORIAL = Path(__file__).parents[1] / "docs/tutorials/options.md"
 
 # What any program must do for a route: read the file, search once, and draw.
 BARE_ROUTE = """
@@ -167,31 +166,16 @@ def terrain(given):
 def options(given):
     """Run the tutorial's learner with every state the goal in turn, with and without options."""
     names = {}
-    exec(
-        re.search(r"```python\n(.*?)```", (DOCS / "tutorials/options.md").read_text("utf-8"), re.S)[
-            1
-        ],
-        names,
-    )
+    example = re.search(r"```python\n(.*?)\ngraph = ", TUTORIAL.read_text("utf-8"), re.DOTALL)
+    exec(example[1], names)
     methods = "no options", "geCRP's options", "geCRP's exits alone", "Leiden's options"
     maps = {"Four rooms": lambda _: four_rooms(), "Nine rooms": lambda seed: room_map(3, 3, seed)}
     header("Mean steps in episodes 1-30", *methods, "geCRP's over none (worst seed)")
-    with figure(DOCS / "images" / "options.png", size=(7, 2.9)) as drawing:
-        for axes, (name, make) in zip(
-            drawing.subplots(1, 2, sharey=True), maps.items(), strict=True
-        ):
-            seeds = range(given.seed, given.seed + 5)
-            curves = np.array([learning_curves(names["learn"], make(s), s) for s in seeds])
-            styles = zip(methods, (COLOURS[3], *COLOURS), (":", "-", "-.", "--"), strict=False)
-            for curve, (method, colour, dashes) in zip(curves.mean(axis=0), styles, strict=True):
-                axes.plot(range(1, len(curve) + 1), curve, dashes, color=colour, label=method)
-            axes.set(title=name, xlabel="episode", yscale="log")
-            axes.yaxis.set_major_formatter("{x:,.0f}")
-            steps = curves.mean(axis=2)
-            means, worst = steps.mean(axis=0), max(steps[:, 1] / steps[:, 0])
-            row(name, *(f"{x:,.0f}" for x in means), f"{means[1] / means[0]:.2f} ({worst:.2f})")
-        drawing.axes[0].set_ylabel("mean steps to the goal")
-        drawing.axes[0].legend(fontsize=8)
+    for name, make in maps.items():
+        seeds = range(given.seed, given.seed + 5)
+        steps = np.mean([learning_curves(names["learn"], make(s), s) for s in seeds], axis=2)
+        means, worst = steps.mean(axis=0), max(steps[:, 1] / steps[:, 0])
+        row(name, *(f"{x:,.0f}" for x in means), f"{means[1] / means[0]:.2f} ({worst:.2f})")
 
 
 def learning_curves(learn, graph, seed):

@@ -1,7 +1,7 @@
 """Keep the record of the default run, and the figures that the manual quotes from it.
 
-`make record` runs this with --from-run, which first takes the tables from figures/tables. Between
-`<!-- recorded: NAME -->` and `<!-- end -->`, a page holds what the function NAME returns.
+`make record` runs this with --from-run, which first takes the tables and pictures from figures/.
+Between `<!-- recorded: NAME -->` and `<!-- end -->`, a page holds what the function NAME returns.
 """
 
 import json
@@ -15,6 +15,7 @@ from pathlib import Path
 import yaml
 
 from statecodes.datasets.catalogue import UCI_SETS, title
+from statecodes.papers.planning.results import MODEL_OF_TASK, TITLES, Estimate, Key, overall
 from statecodes.pipeline import expected
 from statecodes.pipeline.config.load import validate
 from statecodes.pipeline.config.root import Config
@@ -73,10 +74,11 @@ def headline():
     every = claims()
     passed, partly, failed = verdict_counts(every)
     calibrated = sum(claim["calibrated"] == "true" for claim in reproduced(every))
+    slides = "docs/papers/dimension-reduction.md#results"
     groups = {
         "[The 17 clustering experiments](docs/papers/gecrp.md#results)": "OS|GW|ToH",
-        "[The 11 UCI rows of Table 11.1](docs/papers/dimension-reduction.md#results)": "Table 11.1",
-        "[Table 11.2, and two conclusions](docs/papers/dimension-reduction.md#results)": "Table 11.2|Reduction|SCE",
+        f"[The 11 UCI rows of Table 11.1]({slides})": "Table 11.1",
+        f"[Table 11.2, and two conclusions]({slides})": "Table 11.2|Reduction|SCE",
         "[Each clustering suits its own task](docs/papers/gecrp-planning.md#results)": "planning",
     }
     lines = [
@@ -157,6 +159,44 @@ def planning():
     return table(["Model", "Verdict", "Helps on", "And is best on", "Random clusters"], lines)
 
 
+def planning_results():
+    found = rows("planning")
+    return {Key(*list(row.values())[:4]): Estimate(float(row["mean"]), 0) for row in found}
+
+
+def speedups():
+    results = planning_results()
+
+    def cell(task, method):
+        speedup, length = (overall(results, task, method, m) for m in ("speedup", "length_ratio"))
+        if speedup is None:
+            return ""
+        mark = "**" * (MODEL_OF_TASK[task] == method)
+        return f"{mark}{speedup:.2f}{mark}" + (f" ({length:.2f})" if length else "")
+
+    lines = [[name, *(cell(task, key) for task in MODEL_OF_TASK)] for key, name in TITLES.items()]
+    return table(["Method", *(f"`{task}`" for task in MODEL_OF_TASK)], lines)
+
+
+def repaid():
+    results = planning_results()
+    queries = (
+        results[Key("rooms", task, method, "break_even_queries")].mean
+        for task, method in [
+            ("two_level", "struc"),
+            ("two_level", "louvain"),
+            ("climb", "goal"),
+            ("climb", "distance_table"),
+        ]
+    )
+    text = (
+        "On the map of rooms, `struc` repays its build after {} queries, and Louvain after {}. "
+        "`goal` does so after {}, and a distance table after {}. For a handful of queries, no "
+        "clustering pays."
+    )
+    return paragraph(text.format(*(f"{float(f'{count:.2g}'):,.0f}" for count in queries)))
+
+
 def whole(name):
     found = rows(name)
     return table(list(found[0]), [row.values() for row in found])
@@ -182,5 +222,7 @@ if __name__ == "__main__":
         for name in expected.TABLES:
             if (made := ROOT / f"figures/tables/{name}.csv").exists():
                 shutil.copyfile(made, expected.RECORD / made.name)
+        for figure in ("clustering/ToH3.png", "density/figure_11_1.png"):
+            shutil.copy(ROOT / "figures" / figure, ROOT / "docs/images")
     for page in PAGES:
         page.write_text(filled(page), "utf-8")

@@ -6,6 +6,8 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - accessible-pygments==0.0.5
+      - alabaster==1.0.0
       - annotated-doc==0.0.7
       - annotated-types==0.8.0
       - argparse-dataclass==2.0.0
@@ -13,6 +15,8 @@ dependencies:
       - attrs==26.1.0
       - autograd==1.9.1
       - autograd-gamma==0.5.0
+      - babel==2.19.0
+      - beautifulsoup4==4.15.0
       - black==26.12.0
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
@@ -32,6 +36,7 @@ dependencies:
       - fastjsonschema==2.22.3
       - fonttools==4.69.1
       - formulaic==1.2.2
+      - furo==2025.12.19
       - gitdb==4.0.12
       - gitpython==3.2.1
       - glfw==2.11.1
@@ -44,6 +49,7 @@ dependencies:
       - hypothesis==6.177.3
       - idna==3.22
       - imageio==2.39.0
+      - imagesize==2.0.2
       - immutables==0.21
       - import-linter==2.18
       - iniconfig==2.3.1
@@ -54,6 +60,7 @@ dependencies:
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
       - kiwisolver==1.5.1
+      - latex2mathml==3.81.1
       - lazy-loader==0.6
       - librt==0.17.0 ; platform_python_implementation != 'PyPy'
       - lifelines==0.30.0
@@ -62,6 +69,7 @@ dependencies:
       - markdown-it-py==4.4.0
       - markupsafe==3.0.4
       - matplotlib==3.11.2
+      - mdit-py-plugins==0.8.0
       - mdurl==0.1.2
       - mpmath==1.3.0
       - mujoco==4.2.0
@@ -70,12 +78,14 @@ dependencies:
       - mujoco-studio-wasm==4.2.0
       - mypy==2.5.0
       - mypy-extensions==1.2.0
+      - myst-parser==5.2.1
       - narwhals==2.31.0
       - nbformat==5.11.1
       - networkx==3.6.1
       - ngboost==0.6.2
       - numba==0.68.1
       - numpy==2.4.6
+      - numpydoc==1.11.0
       - openpyxl==3.1.5
       - packaging==25.0
       - pandas==3.1.2
@@ -106,6 +116,7 @@ dependencies:
       - referencing==0.37.0
       - requests==2.34.2
       - rich==15.0.0
+      - roman-numerals==4.1.0
       - rpds-py==2026.9.1
       - ruff==0.17.8
       - scikit-learn==1.9.1
@@ -127,7 +138,20 @@ dependencies:
       - snakemake-interface-report-plugins==1.3.0
       - snakemake-interface-scheduler-plugins==2.0.2
       - snakemake-interface-storage-plugins==4.4.1
+      - snowballstemmer==3.2.1
       - sortedcontainers==2.4.0
+      - soupsieve==2.10 ; python_full_version < '3.11.5'
+      - soupsieve==4.1.6 ; python_full_version >= '3.11.5'
+      - sphinx==9.0.4 ; python_full_version < '3.12'
+      - sphinx==9.1.1 ; python_full_version == '3.12.*'
+      - sphinx==9.2.0 ; python_full_version >= '3.13'
+      - sphinx-basic-ng==1.0.0b2
+      - sphinxcontrib-applehelp==2.0.0
+      - sphinxcontrib-devhelp==2.0.0
+      - sphinxcontrib-htmlhelp==2.1.0
+      - sphinxcontrib-jsmath==2.0.0
+      - sphinxcontrib-qthelp==2.0.0
+      - sphinxcontrib-serializinghtml==2.0.0
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
       - statsmodels==0.15.0

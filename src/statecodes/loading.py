@@ -30,7 +30,8 @@ def load(path: str | Path) -> Any:
 
     Parameters
     ----------
-    path : the file or the folder.
+    path
+        The file or the folder.
 
     Examples
     --------

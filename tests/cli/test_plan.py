@@ -141,7 +141,7 @@ def test_a_request_that_cannot_be_met_gets_one_line(plan, tmp_path, arguments, m
 
 def test_the_tutorial_runs_as_printed(tmp_path, cli):
     output, names = run_tutorial("guides/routes.md", tmp_path, cli)
-    assert output.count("Wrote") == 5
+    assert output.count("Wrote") == 6
     assert names["route"].states[-1] == "4,12"
     assert cells_walked(tmp_path / "trip")[-1] == (4, 12)
 

@@ -1,6 +1,9 @@
+import sys
+
 import pytest
 
 from statecodes.commands.reproduce import run_workflow, writable_homes
+from statecodes.errors import InputError
 
 
 def test_only_a_cache_that_cannot_be_written_moves(tmp_path, monkeypatch):
@@ -24,3 +27,10 @@ def test_a_profile_that_sets_the_cores_keeps_them(profile, overrides, tmp_path, 
     monkeypatch.setattr("os.execve", lambda _, command, __: commands.append(command))
     run_workflow(tmp_path, [f"--profile={profile}"])
     assert ("--cores=8" in commands[0]) == overrides
+
+
+def test_windows_is_refused_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(InputError, match="WSL"):
+        run_workflow(tmp_path / "new", [])
+    assert not (tmp_path / "new").exists()

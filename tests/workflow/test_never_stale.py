@@ -4,7 +4,8 @@ import re
 import time
 
 import pytest
-from workflow_project import ROOT, jobs_in, rules_of
+from tutorials import DOCS, code_blocks
+from workflow_project import jobs_in, rules_of
 
 OWN_RULES = """
 rule ordinary:
@@ -121,8 +122,17 @@ def test_a_target_named_as_in_the_papers_runs_only_what_it_needs(project):
     assert "scan_scale" not in rules_of(pending)
 
 
+def test_the_manuals_commands_of_snakemake_run(project):
+    blocks = (code for page in sorted(DOCS.glob("*/*.md")) for _, code in code_blocks(page))
+    commands = {code for code in blocks if code.startswith("snakemake ")}
+    assert commands
+    project.configure(clustering={"only": ["ToH3"]})
+    for command in sorted(commands):
+        assert "Job stats" in project.run(*command.split()[1:], "--dry-run")
+
+
 def test_the_manuals_example_of_a_rule_runs(project):
-    manual = (ROOT / "docs/guides/workflow.md").read_text("utf-8")
+    manual = (DOCS / "guides/workflow.md").read_text("utf-8")
     rule, script = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     project.append("workflow/rules/clustering.smk", rule)
     project.append("scripts/count_clusters.py", script)

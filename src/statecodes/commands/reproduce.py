@@ -7,6 +7,7 @@ from pathlib import Path
 
 from statecodes.commands.bundle import WORKFLOW_ROOT
 from statecodes.commands.config_file import in_utf8, read_yaml
+from statecodes.errors import InputError
 from statecodes.storage import check_destination, write_text
 
 # Snakemake, Numba and Matplotlib keep files in these folders, and Snakemake stops if it cannot.
@@ -17,6 +18,8 @@ _FILE_OPTIONS = ("--profile", *_CONFIG_FILES)
 
 def run_workflow(directory: Path, words: list[str]) -> None:
     """Become Snakemake, working in `directory`, with `words` as its further arguments."""
+    if sys.platform == "win32":
+        raise InputError("The workflow needs a POSIX shell, which Windows lacks. Run it under WSL.")
     check_destination(directory, [], [])
     if not (directory / "config.yaml").exists():
         write_text(directory / "config.yaml", (WORKFLOW_ROOT / "config.yaml").read_text("utf-8"))

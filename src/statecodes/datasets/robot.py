@@ -51,7 +51,35 @@ def robot_set(name: str, seed: int, n_rows: int = 2000) -> tuple[np.ndarray, np.
 
 
 def simulate_episodes(n_joints: int, n_episodes: int, n_steps: int, seed: int) -> Episodes:
-    """Track uniformly random target angles from a random pose at rest."""
+    """Track uniformly random target angles from a random pose at rest.
+
+    Parameters
+    ----------
+    n_joints
+        2, 4 or 9.
+    n_episodes, n_steps
+        The number of episodes, and the steps of 0.2 s in each.
+    seed
+        Draws the poses, the targets and the noise.
+
+    Returns
+    -------
+    Episodes
+        Its `states` are episodes × (steps + 1) × the joints' angles and velocities, and its
+        `actions` are episodes × steps × joints. `transitions()` gives a step in each row.
+
+    Notes
+    -----
+    Each target is uniform over the middle 60% of its joint's range, and a PD servo tracks it. The
+    servo receives it with an error of ±0.1 rad plus Gaussian noise of 0.025 rad, so the next state
+    has two modes for each joint. Angles are recorded with noise of 0.005 rad, and velocities with
+    0.05 rad/s.
+
+    Examples
+    --------
+    >>> simulate_episodes(2, n_episodes=3, n_steps=5, seed=0).states.shape
+    (3, 6, 4)
+    """
     model = upper_body(n_joints)
     data = mujoco.MjData(model)
     joints = model.actuator_trnid[:, 0]

@@ -20,7 +20,28 @@ from statecodes.numbering import numbered
 
 @dataclass(frozen=True)
 class NeighbourDensity:
-    """p(y|x) is the mean of N(y; y_i, width² I) over the rows with |W x - W x_i| ≤ radius."""
+    """εKDE: p(y | x) is the mean of N(y; y_i, width² I) over the rows near x.
+
+    Parameters
+    ----------
+    input_centres, output_centres
+        The training rows' inputs and outputs.
+    W, radius
+        A row is near if ‖W x - W x_i‖ ≤ radius.
+    width
+        The standard deviation of each kernel.
+
+    References
+    ----------
+    Tangkaratt, Xie and Sugiyama, Neural Computation 27(1), 2015, as presented in Y. Xu's 2022
+    slides, "Dimensionality Reduction for Transition Model Estimation".
+
+    Examples
+    --------
+    >>> X = np.array([[0.0], [1.0], [2.0]])
+    >>> NeighbourDensity(X, X, np.eye(1), 0.6, 0.1).neighbours(np.array([[0.5]])).tolist()
+    [[True, True, False]]
+    """
 
     input_centres: Array
     output_centres: Array
@@ -30,9 +51,11 @@ class NeighbourDensity:
 
     @property
     def covariance(self) -> Array:
+        """The covariance of each kernel."""
         return self.width**2 * np.eye(self.output_centres.shape[1])
 
     def given(self, X: Array) -> Part:
+        """Return the density at each row of X, as a part of a `Mixture`."""
         log_weights = np.where(self.neighbours(X), 0.0, -np.inf)
         return kernel_part(log_weights, self.output_centres, self.covariance)
 
@@ -129,7 +152,21 @@ def width_ignoring_inputs(
 ) -> float:
     """Return the width of least cross-validated loss when every training row is a neighbour.
 
-    The rows are dealt into `n_folds` in turn, unless `fold_of_row` gives two or more folds.
+    Parameters
+    ----------
+    Y
+        The training rows' outputs.
+    widths
+        The candidates.
+    n_folds
+        The rows are dealt into so many folds in turn.
+    fold_of_row
+        Each row's fold, of two or more, in place of that.
+
+    Examples
+    --------
+    >>> width_ignoring_inputs(np.random.default_rng(0).normal(size=(200, 1)), [0.003, 0.3, 30], 5)
+    0.3
     """
     dealt = np.arange(len(Y)) % n_folds if fold_of_row is None else fold_of_row
     fold = numbered(dealt)[1]

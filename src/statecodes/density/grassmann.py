@@ -32,7 +32,23 @@ def nearest_to_axes(W: Array) -> Array:
 
 
 def subspace_error(W: Array, true_W: Array) -> float:
-    """Return the slides' Error_DR = ‖WᵀW - W*ᵀW*‖, in the Frobenius norm."""
+    """Return the slides' Error_DR = ‖WᵀW - W*ᵀW*‖, in the Frobenius norm.
+
+    Parameters
+    ----------
+    W, true_W
+        Two bases, each with an orthonormal row for each direction.
+
+    References
+    ----------
+    Tangkaratt, Xie and Sugiyama, Neural Computation 27(1), 2015, as presented in Y. Xu's 2022
+    slides, "Dimensionality Reduction for Transition Model Estimation".
+
+    Examples
+    --------
+    >>> round(subspace_error(np.array([[1.0, 0]]), np.array([[0, 1.0]])), 3)
+    1.414
+    """
     return float(np.linalg.norm(W.T @ W - true_W.T @ true_W))
 
 

@@ -45,7 +45,32 @@ class KernelDensity:
 
 
 def fit_lscde(X: Array, Y: Array, W: Array, tuning: Tuning, n_centres: int) -> KernelDensity:
-    """Return LSCDE on z = W x, with α̂ = max(0, α̃). The first rows are the centres."""
+    """Return LSCDE on z = W x, with α̂ = max(0, α̃). The first rows are the centres.
+
+    Parameters
+    ----------
+    X, Y
+        The training rows' inputs and outputs.
+    W
+        The projection, with a row for each direction.
+    tuning
+        The width of the inputs' kernels, that of the outputs', and the ridge.
+    n_centres
+        The number of kernels.
+
+    References
+    ----------
+    Tangkaratt, Xie and Sugiyama, Neural Computation 27(1), 2015, as presented in Y. Xu's 2022
+    slides, "Dimensionality Reduction for Transition Model Estimation".
+
+    Examples
+    --------
+    >>> from statecodes.density.mixture import Mixture
+    >>> X = np.random.default_rng(0).random((200, 1))
+    >>> density = fit_lscde(X, X, np.eye(1), Tuning(0.05, 0.05, 0.01), 100)
+    >>> Mixture([density.given(np.array([[0.5]]))]).mean().round(1).tolist()
+    [[0.5]]
+    """
     input_width, output_width, ridge = tuning
     projection = W / input_width
     Z = X @ projection.T

@@ -108,11 +108,24 @@ class Part:
 
 @dataclass(frozen=True)
 class Mixture:
-    """A density over outputs for each of n rows. Over all parts, a row's weights sum to 1."""
+    """A density over outputs for each of n rows. Over all parts, a row's weights sum to 1.
+
+    Parameters
+    ----------
+    parts
+        Sets of Gaussian kernels, such as the result of a fitted density's `given(X)`.
+
+    Examples
+    --------
+    >>> two_peaks = kernel_part(np.zeros((1, 2)), np.array([[-1.0], [3.0]]), np.eye(1))
+    >>> Mixture([two_peaks]).mean().round(6).tolist()
+    [[1.0]]
+    """
 
     parts: Sequence[Part]
 
     def log_pdf(self, Y: Array) -> Array:
+        """Return the logarithm of each row's density at its row of Y."""
         return log_sum_exp(np.column_stack([part.log_pdf(Y) for part in self.parts]))
 
     def log_likelihood(self, lower: Array, upper: Array) -> Array:
@@ -141,6 +154,7 @@ class Mixture:
         return np.sum(np.diff(lattice.cdf(edges)) ** 2 / (np.diff(edges) + 1e-300), axis=1)
 
     def mean(self) -> Array:
+        """Return the means, as rows × outputs."""
         return np.sum(
             [
                 part.weights @ part.centres * part.row_scale
@@ -151,6 +165,7 @@ class Mixture:
         )
 
     def covariance(self) -> Array:
+        """Return the covariances, as rows × outputs × outputs."""
         mean = self.mean()
         n_rows, n_outputs = mean.shape
         total = np.zeros((n_rows, n_outputs, n_outputs))

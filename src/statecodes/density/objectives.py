@@ -137,13 +137,36 @@ def solve_ridges(U: Array, scale: float, v: Array, ridges: Array) -> Array:
 
 @dataclass(frozen=True)
 class Objective:
-    """S(W) = α̃ᵀv. SCE is -S/2 and SMI is S/2 up to a constant, so both maximise S."""
+    """S(W) = α̃ᵀv. SCE is -S/2 and SMI is S/2 up to a constant, so both maximise S.
+
+    Parameters
+    ----------
+    sample
+        The training rows, as `Sample(X, Y, n_centres)`.
+    criterion
+        "sce" or "smi".
+    tuning
+        The kernels' widths and the ridge, as `Tuning(input_width, output_width, ridge)`.
+
+    References
+    ----------
+    Tangkaratt, Xie and Sugiyama, Neural Computation 27(1), 2015, as presented in Y. Xu's 2022
+    slides, "Dimensionality Reduction for Transition Model Estimation".
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).random((100, 2))
+    >>> S = Objective(Sample(X, X[:, :1], 50), "sce", Tuning(0.1, 0.1, 0.01))
+    >>> S.value(np.array([[1.0, 0]])) > S.value(np.array([[0, 1.0]]))
+    True
+    """
 
     sample: Sample
     criterion: str
     tuning: Tuning
 
     def value(self, W: Array) -> float:
+        """Return S for the projection z = W x."""
         fit = self._fit(W)
         return float(fit.alphas[0] @ fit.v)
 

@@ -141,7 +141,31 @@ class SplitFitter:
 def benchmark_run(
     X: Array, Y: Array, n_train: int, seed: int, settings: Protocol
 ) -> list[dict[str, Any]]:
-    """Return one run of Tables 11.1 and 11.2: each method's test error and dimension."""
+    """Return one run of Tables 11.1 and 11.2: each method's test error and dimension.
+
+    Parameters
+    ----------
+    X, Y
+        The whole data set.
+    n_train
+        The number of rows to train on. The test rows come from the others.
+    seed
+        Draws the split, the folds and the starts.
+    settings
+        A `statecodes.density.settings.Protocol`, whose defaults are the workflow's.
+
+    References
+    ----------
+    Tangkaratt, Xie and Sugiyama, Neural Computation 27(1), 2015, as presented in Y. Xu's 2022
+    slides, "Dimensionality Reduction for Transition Model Estimation".
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).random((100, 2))
+    >>> rows = benchmark_run(X, X[:, :1], 50, 0, Protocol())
+    >>> rows[0]["reducer"], rows[0]["estimator"], rows[0]["dimension"]
+    ('sce', 'lscde', 1)
+    """
     split = draw_split(X, Y, n_train, seed, settings)
     fitter = SplitFitter(split.X_train, split.Y_train, seed, settings)
     largest = min(X.shape[1], settings.max_dimension or X.shape[1])

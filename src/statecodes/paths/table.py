@@ -24,9 +24,21 @@ _MOST_STATES = {"auto": 20_000, "exact": 200_000, "approximate": 0}  # for the e
 def path_table(graph: nx.Graph | Space, method: str = "auto") -> PathTable:
     """Return the weight of all simple paths between each pair of states.
 
-    `method` is "exact", "approximate" (non-backtracking walks, an upper bound), or "auto" for
-    the exact method wherever it is quick. The result's `method` says which ran.
+    Parameters
+    ----------
+    graph
+        A networkx graph or a `Space`, of at most 10,000 states.
+    method
+        "exact", "approximate" (non-backtracking walks, an upper bound), or "auto" for the exact
+        method wherever it is quick. The result's `method` says which ran.
 
+    References
+    ----------
+    Maisto, Donnarumma and Pezzulo, "Nonparametric Problem-Space Clustering", Entropy 18(2):61,
+    2016, Eq. 6-8.
+
+    Examples
+    --------
     >>> import networkx as nx
     >>> table = path_table(nx.path_graph("abc"))
     >>> table.states, table.method
@@ -40,7 +52,29 @@ def path_table(graph: nx.Graph | Space, method: str = "auto") -> PathTable:
 
 
 def path_weights(graph: nx.Graph | Space, method: str = "auto") -> PathWeights:
-    """As `path_table`, but compute rows, columns and sums only when they are asked for."""
+    """Return path weights that are computed only when they are asked for, in a space of any size.
+
+    The result has the methods of a `PathTable`, and takes states by their index. Two are simplified
+    in large spaces, which keeps them linear. Past 1,000 states, the approximate column sums include
+    the walks of over four steps that return to their own state. Past 2,500, neighbourhoods follow
+    only the walks that keep near their origin.
+
+    Parameters
+    ----------
+    graph, method
+        As for `path_table`.
+
+    References
+    ----------
+    Maisto, Donnarumma and Pezzulo, "Nonparametric Problem-Space Clustering", Entropy 18(2):61,
+    2016, Eq. 6-8.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> path_weights(nx.path_graph("abc")).reaching([2]).round(3).tolist()
+    [[-2.079, -1.386, 0.0]]
+    """
     space = as_space(graph)
     return weigh_steps(space, path_steps(space), method)
 

@@ -145,7 +145,23 @@ def largest_in_rows(values: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarr
 
 
 class PathTable(PathWeights):
-    """All pairs: `log_weight[i, j]` is ln W from `states[i]` to `states[j]`, -inf if no path."""
+    """The path weights of all pairs of states. `path_table` makes one.
+
+    Parameters
+    ----------
+    states
+        The states, in the order of the rows and columns.
+    log_weight
+        ln W from each row's state to each column's, and -inf where there is no path.
+    method
+        "exact" or "approximate", whichever gave the weights.
+
+    Examples
+    --------
+    >>> table = PathTable(["a", "b"], np.log([[1, 0.5], [0.5, 1]]), "exact")
+    >>> round(float(np.exp(table.log_total())), 6)
+    3.0
+    """
 
     def __init__(self, states: list[Any], log_weight: np.ndarray, method: str) -> None:
         self.states, self.log_weight, self.method = states, log_weight, method
@@ -157,14 +173,17 @@ class PathTable(PathWeights):
         return (self.log_weight.T if reverse else self.log_weight)[indices]
 
     def table(self) -> PathTable:
+        """Return this table."""
         return self
 
     def save(self, path: str | Path) -> None:
+        """Store it in one .npz file. `statecodes.load` opens it."""
         facts = {"states": [label_to_json(state) for state in self.states], "method": self.method}
         save_arrays(path, _KIND, _VERSION, {"log_weight": self.log_weight}, facts)
 
     @classmethod
     def load(cls, path: str | Path) -> PathTable:
+        """Return what `save` stored."""
         arrays, facts = load_arrays(path, _KIND, _VERSION)
         states = [label_from_json(state) for state in facts["states"]]
         return cls(states, arrays["log_weight"], facts["method"])

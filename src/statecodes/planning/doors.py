@@ -25,7 +25,7 @@ class Door(NamedTuple):
 
 
 def find_doors(source: Any, clusters: PerState) -> list[Door]:
-    """Return the openings between the clusters of a map, the narrowest first.
+    r"""Return the openings between the clusters of a map, the narrowest first.
 
     A door is a stretch of a cluster's border that runs from wall to wall. It has the two `cluster`
     and `other_cluster`, the `row` and `col` of its middle, and its `width` at the narrowest place
@@ -33,13 +33,15 @@ def find_doors(source: Any, clusters: PerState) -> list[Door]:
 
     Parameters
     ----------
-    source : a map, in any form that `read_space` takes.
-    clusters : each state's cluster, as a mapping or as a sequence in the source's order.
+    source
+        A map, in any form that `read_space` takes.
+    clusters
+        Each state's cluster, as a mapping or as a sequence in the source's order.
 
     Examples
     --------
     >>> from statecodes.spaces.generators import grid_world
-    >>> find_doors(grid_world("..#..\\n.....\\n....."), [*"aabb", *"aaabb" * 2])
+    >>> find_doors(grid_world("..#..\n.....\n....."), [*"aabb", *"aaabb" * 2])
     [Door(cluster='a', other_cluster='b', row=1.5, col=2.5, width=2.0)]
     """
     space = space_from(source)

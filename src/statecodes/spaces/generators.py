@@ -20,7 +20,18 @@ _WALL = -2  # in a floor plan, whose other entries are DOOR or the number of a r
 
 
 def open_space(rows: int = 5, cols: int | None = None) -> nx.Graph:
-    """Return a grid without walls (Figure 3a), square unless `cols` is given."""
+    """Return a grid without walls (Figure 3a), square unless `cols` is given.
+
+    Parameters
+    ----------
+    rows, cols
+        The size of the grid. Its states are numbered from 1, row by row.
+
+    Examples
+    --------
+    >>> sorted(open_space()[13])
+    [8, 12, 14, 18]
+    """
     cols = rows if cols is None else cols
     name = f"open space {rows}×{cols}"
     check_count("rows", rows)
@@ -30,7 +41,22 @@ def open_space(rows: int = 5, cols: int | None = None) -> nx.Graph:
 
 
 def grid_world(text: str, neighbours: int = 4, name: str = "grid world") -> nx.Graph:
-    """Return a map drawn with "#" for walls, "." for free cells, and "S" and "G" (Figure 3b)."""
+    r"""Return a map drawn with "#" for walls, "." for free cells, and "S" and "G" (Figure 3b).
+
+    Parameters
+    ----------
+    text
+        The map, with a line for each row. Its free cells are numbered from 1, row by row.
+    neighbours
+        4, or 8 for diagonal moves too.
+    name
+        What messages call it.
+
+    Examples
+    --------
+    >>> grid_world("S.#\n#.G").graph["goals"]
+    [4]
+    """
     request = Request(name, neighbours=neighbours)
     return _graph(parse_map(ascii_lines(text), ASCII, request), request)
 
@@ -40,6 +66,16 @@ def hanoi(disks: int = 3) -> nx.Graph:
 
     The 3^disks states are the odd entries in the first 2^disks rows of Pascal's triangle, and
     a move joins two entries that touch.
+
+    Parameters
+    ----------
+    disks
+        The number of disks.
+
+    Examples
+    --------
+    >>> len(hanoi(3))
+    27
     """
     name = f"Tower of Hanoi with {disks} disks"
     check_count("disks", disks)
@@ -57,7 +93,19 @@ def hanoi(disks: int = 3) -> nx.Graph:
 
 
 def four_rooms() -> nx.Graph:
-    """Return the classic map of four rooms and 104 cells."""
+    """Return the classic map of four rooms and 104 cells.
+
+    Each state has the number of its `room`. A door has -1 there, and `door=True`.
+
+    References
+    ----------
+    Sutton, Precup and Singh, "Between MDPs and semi-MDPs", Artificial Intelligence 112, 1999.
+
+    Examples
+    --------
+    >>> sum(door for _, door in four_rooms().nodes(data="door"))
+    4
+    """
     plan = np.full((13, 13), _WALL)
     plan[1:6, 1:6], plan[1:7, 7:12], plan[7:12, 1:6], plan[8:12, 7:12] = range(4)
     plan[[3, 6, 7, 10], [6, 2, 9, 6]] = DOOR
@@ -71,10 +119,23 @@ def room_map(
     sides: tuple[int, int] = (3, 9),
     extra_doors: float = 1.0,
 ) -> nx.Graph:
-    """Return a grid of rooms whose heights and widths are drawn from `sides`, ends included.
+    """Return a grid of rooms, whose states have a `room` and a `door` as in `four_rooms`.
 
-    Doors lie at random places in the walls. Enough walls have one to connect all rooms, and each
-    other wall has one with probability `extra_doors`.
+    Parameters
+    ----------
+    room_rows, room_cols
+        The numbers of rooms. 16 × 16 rooms have about 10,000 states.
+    seed
+        Draws the sizes of the rooms and the places of the doors.
+    sides
+        The least and the greatest height or width of a room.
+    extra_doors
+        The chance of a door in each wall that is not needed to connect the rooms.
+
+    Examples
+    --------
+    >>> len(room_map(1, 2, seed=0, sides=(3, 3)))
+    19
     """
     name = f"{room_rows}×{room_cols} rooms"
     check_count("room_rows", room_rows)
@@ -108,10 +169,22 @@ def room_map(
 
 
 def maze(rows: int, cols: int, seed: int, loops: float = 0.0) -> nx.Graph:
-    """Return a maze of long corridors, dug depth first between rows × cols junctions.
+    """Return a maze of long corridors, dug depth first.
 
-    Each wall left between two junctions is then opened with probability `loops`. With none, the
-    maze is a tree of 2 × rows × cols - 1 states.
+    Parameters
+    ----------
+    rows, cols
+        The numbers of junctions.
+    seed
+        Draws the corridors.
+    loops
+        The chance that a wall which is left between two junctions is opened. With 0, the maze is a
+        tree of 2 × rows × cols - 1 states.
+
+    Examples
+    --------
+    >>> nx.is_tree(maze(3, 4, seed=0))
+    True
     """
     name = f"maze {rows}×{cols}"
     check_count("rows", rows)

@@ -45,22 +45,35 @@ def read_space(
 
     Parameters
     ----------
-    source : a file, a networkx graph, a matrix, `T[s, a, s']`, a pair `(T, R)`, a data frame of
-        pandas or polars, sequences of states, a Gymnasium environment, or its P table.
-    format : the file's format, if it is not to be recognised.
-    neighbours : on a map, 4, or 8 for diagonal moves too. A cell is named "row,col".
-    directed : True makes the edges of an edge list one-way. False makes every move two-way.
-    weight, cost : the column or attribute that holds counts or strengths, and the one for costs.
-        Those called `count`, `probability`, `cost`, `length` and `reward` need not be named.
-    min_count : drop the moves that were counted less often. None chooses from the data.
-    unweighted : keep only which moves are possible.
-    columns : a table's columns by their roles, which are `from` and `to`, or `state`, `episode`
-        and `time`, and `action`, `reward` and `terminated`.
-    terrain : on a map, the cost of entering a cell, by its symbol.
-    sheet : the sheet of a workbook.
-    axes : the order of an array's axes, such as "action,state,next_state".
-    decimal : a table's decimal mark, "point" or "comma", if it leaves that unclear.
-    missing : the codes that stand for a missing value in a table, as "99" or "state=99".
+    source
+        A file, a networkx graph, a matrix, `T[s, a, s']`, a pair `(T, R)`, a data frame of pandas
+        or polars, sequences of states, a Gymnasium environment, or its P table.
+    format
+        The file's format, if it is not to be recognised.
+    neighbours
+        On a map, 4, or 8 for diagonal moves too. A cell is named "row,col".
+    directed
+        True makes the edges of an edge list one-way. False makes every move two-way.
+    weight, cost
+        The column or attribute that holds counts or strengths, and the one for costs. Those called
+        `count`, `probability`, `cost`, `length`, `distance` and `reward` need not be named.
+    min_count
+        Drop the moves that were counted less often. None chooses from the data.
+    unweighted
+        Keep only which moves are possible.
+    columns
+        A table's columns by their roles, which are `from` and `to`, or `state`, `episode` and
+        `time`, and `action`, `reward` and `terminated`.
+    terrain
+        On a map, the cost of entering a cell, by its symbol.
+    sheet
+        The sheet of a workbook.
+    axes
+        The order of an array's axes, such as "action,state,next_state".
+    decimal
+        A table's decimal mark, "point" or "comma", if it leaves that unclear.
+    missing
+        The codes that stand for a missing value in a table, as "99" or "state=99".
 
     Examples
     --------
@@ -88,6 +101,13 @@ def load_space(source: Any, **options: Any) -> Space:
 
     `GeCRP`, `Planner` and `solve` take it in place of a graph, and a large space is read many times
     faster without networkx. What was dropped or assumed is in its `notes`.
+
+    Parameters
+    ----------
+    source
+        Whatever `read_space` takes.
+    **options
+        The options of `read_space`, by name.
 
     Examples
     --------

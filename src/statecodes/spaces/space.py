@@ -77,10 +77,39 @@ def label_from_json(stored: Any) -> Hashable:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Space(Stored):
-    """States and moves. Everything but `states` refers to a state by its index in that list.
+    """States and moves as arrays. `load_space` and `as_space` make one.
 
-    A move leads to another state, and each state's moves are sorted by where they lead. `weights`,
-    `costs` and `ending` have an entry for each move, as `indices` has.
+    Everything but `states` refers to a state by its index in that list. A move leads to another
+    state, and each state's moves are sorted by where they lead.
+
+    Attributes
+    ----------
+    states
+        The labels of the states.
+    indptr, indices
+        The moves from state i lead to `indices[indptr[i] : indptr[i + 1]]`.
+    directed
+        Whether some move has no way back.
+    weights, costs, ending
+        For each move, its count or probability, its cost, and whether it always ends the episode.
+        Each is None where all moves are alike.
+    cells, shape
+        On a map, each state's (row, col), and the map's (rows, cols).
+    positions
+        Each state's (x, y) for drawing, y upwards.
+    start, goals
+        The states that the source marks.
+    actions
+        The labels of the actions.
+    notes
+        What was dropped or assumed, in sentences.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> space = as_space(nx.path_graph("abc"))
+    >>> space.successors(space.index("b")).tolist()
+    [0, 2]
     """
 
     _format = ("state space", 3)
@@ -117,6 +146,7 @@ class Space(Stored):
 
     @cached_property
     def names(self) -> list[str]:
+        """Each state as users write it, such as "3,4" for (3, 4)."""
         return [state_name(state) for state in self.states]
 
     @cached_property
@@ -154,6 +184,7 @@ class Space(Stored):
         return np.append(self.origins * len(self) + self.indices, len(self) ** 2)
 
     def successors(self, index: int) -> np.ndarray:
+        """Return the states that one move reaches from this one."""
         return self.indices[self.indptr[index] : self.indptr[index + 1]]
 
     def moves(self) -> np.ndarray:
@@ -161,6 +192,7 @@ class Space(Stored):
         return np.column_stack([self.origins, self.indices])
 
     def adjacency(self) -> csr_array:
+        """Return a sparse matrix with a 1 for each move."""
         from scipy.sparse import csr_array
 
         # scipy's graph routines take 32-bit indices only.
@@ -271,8 +303,29 @@ def as_space(graph: nx.Graph | Space) -> Space:
     """Return any networkx graph as a `Space`.
 
     A policy picks another state to move to, so self-loops are no moves, and repeated edges are one.
-    The edge attributes `count`, `probability`, `cost`, `length`, `distance`, `reward`, `action` and
-    `terminated` are used. A bare `weight` could be a strength or a cost, and is left out.
+
+    Parameters
+    ----------
+    graph
+        The graph. Its states keep the order of `list(graph)`.
+
+    Notes
+    -----
+    The readers and generators set these attributes, and they are used wherever a graph has them.
+
+    - A move may have a `count`, `probability`, `cost`, `length`, `distance`, `reward`, `action` and
+      `terminated`. `outcomes` holds a decision problem's actions and rewards. A bare `weight` could
+      be a strength or a cost, and is left out.
+    - A state may have a `row` and a `col` on a map, and a `pos`, which is (x, y) with y upwards.
+    - The graph may have a `start` and a list of `goals`. A map has a `shape`, in which a cell that
+      is no state is a wall. A ROS map's `frame` holds its `resolution`, and the `x`, `y` and `yaw`
+      of its origin. A log's graph keeps the order of its steps until you change its moves.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> as_space(nx.DiGraph([("a", "b", {"cost": 2.5})])).costs.tolist()
+    [2.5]
     """
     if isinstance(graph, Space):
         return graph

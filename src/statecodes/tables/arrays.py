@@ -89,9 +89,7 @@ def _hdf5_arrays(file: io.BytesIO, name: str) -> Arrays:
     try:
         import h5py
     except ImportError:
-        raise InputError(
-            f"{name}: is an HDF5 file, which needs: pip install 'statecodes[hdf5]'"
-        ) from None
+        raise InputError(f"{name}: is an HDF5 file, which needs: pip install h5py") from None
     with h5py.File(file) as root:
         found = {key: each for key, each in flattened(root) if isinstance(each, h5py.Dataset)}
         if any(key.endswith(("/axis0", "/_i_table")) or "/_i_table/" in key for key in found):

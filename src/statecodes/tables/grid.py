@@ -143,9 +143,7 @@ def _read_parquet(content: bytes, name: str) -> Any:
     try:
         from pyarrow import ArrowException, parquet
     except ImportError:
-        raise InputError(
-            f"{name}: is a Parquet file, which needs: pip install 'statecodes[parquet]'"
-        ) from None
+        raise InputError(f"{name}: is a Parquet file, which needs: pip install pyarrow") from None
     try:
         file = parquet.ParquetFile(io.BytesIO(content))
         if file.metadata.num_rows * file.metadata.num_columns > MAX_CELLS:

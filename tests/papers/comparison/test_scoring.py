@@ -70,5 +70,5 @@ def test_statsmodels_mixture_is_its_own_density():
 
 def test_a_missing_peer_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "ngboost", None)
-    with pytest.raises(InputError, match=r"statecodes\[compare\]"):
+    with pytest.raises(InputError, match="pip install ngboost"):
         score_method(X, Y, 40, 0, "ngboost")

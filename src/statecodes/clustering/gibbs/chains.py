@@ -38,12 +38,27 @@ def sample_partitions(
     n_sweeps: int = 50,
     random_state: RandomState = 0,
 ) -> np.ndarray:
-    """Draw one partition from each of `n_chains` Gibbs chains. Returns chains x states.
+    """Draw one partition from each of several Gibbs chains, as chains × states.
 
-    `kernel[i, j]` is the prior weight of a link from state i to state j, and `alpha` that of a
-    link to itself. The kernel is a non-negative array or SciPy sparse matrix. It need not be
-    symmetric, and its diagonal is ignored.
+    Parameters
+    ----------
+    kernel
+        The prior weight of a link from each row's state to each column's. It is a non-negative
+        array or SciPy sparse matrix. It need not be symmetric, and its diagonal is ignored.
+    alpha
+        The weight of a link from a state to itself.
+    n_chains, n_sweeps
+        The number of chains, and the length of each.
+    random_state
+        The seed.
 
+    References
+    ----------
+    Maisto, Donnarumma and Pezzulo, "Nonparametric Problem-Space Clustering", Entropy 18(2):61,
+    2016, Section 2.
+
+    Examples
+    --------
     >>> pairs = np.kron(np.eye(2), np.ones((2, 2)))
     >>> sample_partitions(pairs, alpha=1e-6, n_chains=1).tolist()
     [[0, 0, 1, 1]]

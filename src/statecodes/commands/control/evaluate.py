@@ -109,7 +109,7 @@ def _make(name: str, max_steps: int | None, width: int, columns: list[str]) -> A
     try:
         import gymnasium as gym
     except ImportError:
-        raise InputError("evaluate needs Gymnasium: pip install 'statecodes[gymnasium]'") from None
+        raise InputError("evaluate needs Gymnasium: pip install gymnasium") from None
     if ":" not in name and name not in gym.registry:
         with suppress(ImportError):
             import gymnasium_robotics

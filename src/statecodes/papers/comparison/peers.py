@@ -173,5 +173,5 @@ def optional(module: str) -> ModuleType:
     except ImportError:
         raise InputError(
             f"The comparison needs {module.partition('.')[0]}. "
-            "Install it with: pip install 'statecodes[compare]'"
+            "Install its peers with: pip install ngboost statsmodels"
         ) from None

@@ -31,4 +31,4 @@ def applies(method: str, system: str) -> bool:
 
 def check_installed(system: str) -> None:
     if not find_spec("gymnasium_robotics" if system in MAZES else "gymnasium"):
-        raise InputError(f"{system} needs an extra: pip install 'statecodes[control]'")
+        raise InputError(f"{system} needs: pip install gymnasium gymnasium-robotics")

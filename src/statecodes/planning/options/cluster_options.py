@@ -29,10 +29,19 @@ class Option:
 
     Attributes
     ----------
-    source, target : the cluster that it begins in, and the one that it makes for. They are the
-        same for an option to a state inside the cluster.
-    policy : the action in each state. In a space without named actions, that is the next state.
-    ending : the states of `target` in which it is meant to end.
+    source, target
+        The cluster that it begins in, and the one that it makes for. They are the same for an
+        option to a state inside the cluster.
+    policy
+        The action in each state. In a space without named actions, that is the next state.
+    ending
+        The states of `target` in which it is meant to end.
+
+    Examples
+    --------
+    >>> option = Option("hall", "den", {"porch": "door"}, frozenset({"door"}))
+    >>> option.ends("porch"), option.ends("door")
+    (False, True)
     """
 
     source: Hashable
@@ -59,7 +68,18 @@ class Option:
 class OptionSet(Sequence[Option]):
     """The options of a partition, as a list. `find_options` makes one.
 
-    `named_actions` is False if the policies hold next states, for want of actions.
+    Parameters
+    ----------
+    options
+        The `Option` objects.
+    named_actions
+        False if the policies hold next states, for want of actions.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> find_options(nx.path_graph("abcd"), [0, 0, 1, 1], n_inside=0).available("a")
+    [0]
     """
 
     def __init__(self, options: Sequence[Option], named_actions: bool = True) -> None:
@@ -90,7 +110,10 @@ class OptionSet(Sequence[Option]):
         return list(self._by_state.get(state, ()))
 
     def save(self, path: str | Path) -> None:
-        """Store the options as JSON."""
+        """Store the options as JSON.
+
+        Each has its `source`, `target`, `initiation`, `policy` and `ending`.
+        """
         options = [
             {
                 "source": label_to_json(option.source),
@@ -128,11 +151,15 @@ def find_options(
 
     Parameters
     ----------
-    source : whatever `read_space` takes, or what it returns.
-    clusters : each state's cluster, as a mapping or as a sequence in the source's order.
-    discount : weighs a quick way out against a safe one.
-    n_inside : the most targets inside each cluster. Each is the state that lies farthest from the
-        exits and from the earlier targets. Exits alone carry a learner only from door to door.
+    source
+        Whatever `read_space` takes, or what it returns.
+    clusters
+        Each state's cluster, as a mapping or as a sequence in the source's order.
+    discount
+        Weighs a quick way out against a safe one.
+    n_inside
+        The most targets inside each cluster. Each is the state that lies farthest from the exits
+        and from the earlier targets. Exits alone carry a learner only from door to door.
 
     References
     ----------

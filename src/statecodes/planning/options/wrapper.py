@@ -11,7 +11,7 @@ from statecodes.planning.policies import check_discount
 try:
     import gymnasium
 except ImportError as error:
-    raise ImportError("OptionWrapper needs: pip install 'statecodes[gymnasium]'") from error
+    raise ImportError("OptionWrapper needs: pip install gymnasium") from error
 
 
 class OptionWrapper(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
@@ -24,9 +24,21 @@ class OptionWrapper(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
 
     Parameters
     ----------
-    env : an environment with discrete observations and actions.
-    options : what `find_options` gave for it, or for a log of it.
-    discount : the learner's discount. It should raise that to the power of the duration.
+    env
+        An environment with discrete observations and actions.
+    options
+        What `find_options` gave for it, or for a log of it.
+    discount
+        The learner's discount. It should raise that to the power of the duration.
+
+    Examples
+    --------
+    >>> import gymnasium
+    >>> from statecodes import find_options
+    >>> lake = gymnasium.make("FrozenLake-v1")
+    >>> options = find_options(lake, [state // 8 for state in range(16)], n_inside=0)
+    >>> int(OptionWrapper(lake, options).action_space.n)
+    6
     """
 
     def __init__(self, env: gymnasium.Env, options: OptionSet, discount: float = 1.0) -> None:

@@ -36,17 +36,32 @@ class Policy(Stored):
 
     Attributes
     ----------
-    states : the states, in the order of every array here.
-    values : each state's expected discounted return. For goals, it is the expected cost of the
-        episodes that arrive, and infinite if none does.
-    objective : "reward" or "goals", whichever was solved for.
-    goals : the goals that were given, or else those that the space marks.
-    discount : the discount that was used.
-    estimate : None, unless the source is a log. Then a dictionary with the start's `value`, its 90%
+    states
+        The states, in the order of every array here.
+    values
+        Each state's expected discounted return. For goals, it is the expected cost of the episodes
+        that arrive, and infinite if none does.
+    objective
+        "reward" or "goals", whichever was solved for.
+    goals
+        The goals that were given, or else those that the space marks.
+    discount
+        The discount that was used.
+    estimate
+        None, unless the source is a log. Then a dictionary with the start's `value`, its 90%
         `interval`, the `logger`'s value, the `gain_interval`, and `gain_shown`. For goals,
         `goal_chance` holds the same for the chance of arriving.
-    notes : what was assumed, in sentences.
-    cautions : where a goal cannot be reached or a value is unbounded, in sentences.
+    notes
+        What was assumed, in sentences.
+    cautions
+        Where a goal cannot be reached or a value is unbounded, in sentences.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> policy = solve(nx.path_graph("abc"), goals=["c"])
+    >>> policy("a"), policy.value("a")
+    ('b', 2.0)
     """
 
     _format = ("policy", 2)
@@ -244,17 +259,20 @@ def solve(
 ) -> Policy:
     """Return the optimal policy, for the source's rewards or for reaching any one of `goals`.
 
-    Parameters
-    ----------
-    source : whatever `read_space` takes, such as a Gymnasium environment, or what it returns.
-    goals : reach one of these states as surely as possible, and then at the least cost. Left out,
-        the rewards are maximised, and a source without any is solved for the goals that it marks.
-    discount : above 0 and at most 1. Left out, it is 0.99 for rewards and 1 for goals, where a
-        lower one applies to each unit of cost, and trades safety for speed.
-
     From a log, the policy leaves the logger's favourite action only where the counts support that,
     and is valued on episodes that had no part in the choice: see its `estimate`.
     Each of the policy's `cautions` is also given as a warning.
+
+    Parameters
+    ----------
+    source
+        Whatever `read_space` takes, such as a Gymnasium environment, or what it returns.
+    goals
+        Reach one of these states as surely as possible, and then at the least cost. Left out, the
+        rewards are maximised, and a source without any is solved for the goals that it marks.
+    discount
+        Above 0 and at most 1. Left out, it is 0.99 for rewards and 1 for goals, where a lower one
+        applies to each unit of cost, and trades safety for speed.
 
     Examples
     --------

@@ -37,16 +37,25 @@ class Planner:
 
     Parameters
     ----------
-    graph : a networkx graph, directed or not, or anything else that `read_space` takes.
-    clusters : each state's cluster, as a mapping or as a sequence in the graph's order. An array
-        of nested levels x states, such as `GeCRP.levels_`, lets `two_level` use them all. If left
-        out, all states are in one cluster.
-    log_probability : each state's log value, in the same form. It ranks the clusters by mean value
-        (Section 2.3 of the paper). Give it where the values were computed for the task: `goal` or
-        `multig` to climb, `path` for a corridor, `subg` to explore. Without it, clusters are ranked
-        for each query by the hops that separate them from the goal.
-    radius : on a map, how far every route keeps from the walls. It is in metres on a ROS map, and
-        in cells on any other.
+    graph
+        A networkx graph, directed or not, or anything else that `read_space` takes.
+    clusters
+        Each state's cluster, as a mapping or as a sequence in the graph's order. An array of nested
+        levels x states, such as `GeCRP.levels_`, lets `two_level` use them all. If left out, all
+        states are in one cluster.
+    log_probability
+        Each state's log value, in the same form. It ranks the clusters by mean value (Section 2.3
+        of the paper). Give it where the values were computed for the task: `goal` or `multig` to
+        climb, `path` for a corridor, `subg` to explore. Without it, clusters are ranked for each
+        query by the hops that separate them from the goal.
+    radius
+        On a map, how far every route keeps from the walls. It is in metres on a ROS map, and in
+        cells on any other.
+
+    References
+    ----------
+    Maisto, Donnarumma and Pezzulo, "Nonparametric Problem-Space Clustering", Entropy 18(2):61,
+    2016, Section 2.3, for the ranking of clusters. The paper describes no planner.
 
     Examples
     --------

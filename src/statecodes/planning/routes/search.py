@@ -28,13 +28,25 @@ class Route:
 
     Attributes
     ----------
-    states : the states passed, the start included.
-    expanded : the nodes of all levels that were expanded to find them.
-    cost : the sum of the moves' costs, which is the length where each costs 1.
-    actions : for each move, the action that is likeliest to make it. None if the space names none.
-    chances : for each of those actions, the chance that it makes its move.
-    points : on a ROS map, the (x, y) of each state in metres.
-    warnings : says if its actions may fail, or if the order of its goals is a heuristic's.
+    states
+        The states passed, the start included.
+    expanded
+        The nodes of all levels that were expanded to find them.
+    cost
+        The sum of the moves' costs, which is the length where each costs 1.
+    actions
+        For each move, the action that is likeliest to make it. None if the space names none.
+    chances
+        For each of those actions, the chance that it makes its move.
+    points
+        On a ROS map, the (x, y) of each state in metres.
+    warnings
+        Says if its actions may fail, or if the order of its goals is a heuristic's.
+
+    Examples
+    --------
+    >>> Route(["a", "b"], expanded=1).then(Route(["b", "c"], expanded=1)).length
+    2
     """
 
     states: list[Any]

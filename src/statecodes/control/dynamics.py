@@ -21,6 +21,7 @@ from statecodes.control.regression import (
 )
 
 _MARGIN = 0.5  # of a reading's logged range
+_STRAIGHT = 1e-3  # the share of a step's variance that a plant may bend, and still count as linear
 
 
 class Outcome(NamedTuple):
@@ -83,7 +84,7 @@ class Dynamics:
 
         # Along these axes, a noisy sensor cannot hide the bends of a precise one.
         floor = 1e-10 * np.eye(changes.shape[1])
-        axes = eigh(scatter(changes - guess) + floor, scatter(changes) + floor)[1]
+        shares, axes = eigh(scatter(changes - guess) + floor, scatter(changes) + floor)
         changes, left = changes @ axes, (changes - guess) @ axes
         left /= np.maximum(left.std(axis=0), 0.1)
         wanted = np.hstack([left, (task - task.mean(axis=0)) / (task.std(axis=0) + 1e-12)])
@@ -95,6 +96,7 @@ class Dynamics:
         design = model._design(frame, window, levels)
         targets = np.hstack([changes, task])
         coefficients, is_bent = fit_bent(design, linear.shape[1], targets, test, 2 * size[1])
+        is_bent[:-3] &= shares > _STRAIGHT
         coefficients[:, :-3] = coefficients[:, :-3] @ np.linalg.inv(axes) * ~history.is_held
         return cls(model.scale, waves, units, coefficients, is_bent)
 

@@ -103,7 +103,7 @@ def _contest(
     fitting, choosing, testing = (log.take(np.flatnonzero(parts == part)) for part in range(3))
     if not all(_can_judge(frame, each) for each in (fitting, choosing, testing)):
         judged = {"verdict": "unproven", "reason": "few_steps", "candidates": {}, "estimate": None}
-        return Clone.fit(frame, log, False, True, rng), {}, judged, Replay.none()
+        return _unjudged_clone(frame, log, rng), {}, judged, Replay.none()
 
     habits = find_habits(log, frame.history)
     points = for_planning(fitting, frame.history).projected(frame.W, frame.origin)
@@ -145,6 +145,15 @@ def _contest(
         again = Clone.fit(frame, log, acting.has_window, habits.reacts, rng)
         acting = replace(again, dithers=acting.dithers)
     return acting, choice.kinds, judged, replay_of(verdict.runs, frame.history, log)
+
+
+def _unjudged_clone(frame: Frame, log: Log, rng: np.random.Generator) -> Clone:
+    """The likeliest of a logger's random choices would be one action for ever, so draw them too."""
+    clone = Clone.fit(frame, log, False, True, rng)
+    if frame.actions.is_continuous:
+        return clone
+    spread = frame.actions.indicators(log.levels).var(axis=0).sum()
+    return replace(clone, dithers=bool(clone.noises.var(axis=0).sum() > 0.8 * spread))
 
 
 def _can_judge(frame: Frame, log: Log) -> bool:

@@ -82,12 +82,13 @@ class Units:
         centre, spread = inputs.mean(axis=0), inputs.std(axis=0)
         spread[spread < 1e-9] = np.inf
         n_updates = min(len(inputs) // 4, 600)
-        rows = np.resize(np.arange(len(inputs)), 128 * n_updates + 128)
+        rows = rng.permutation(np.resize(rng.permutation(len(inputs)), 128 * n_updates + 128))
         network = MLPRegressor(
             hidden_layer_sizes=(width, width),
             batch_size=128,
             learning_rate_init=0.006,
             max_iter=1,
+            shuffle=False,  # which costs a third of the time, and the rows are shuffled already
             random_state=int(rng.integers(2**32)),
         )
         X, Y = ((inputs - centre) / spread).astype(np.float32), targets.astype(np.float32)

@@ -41,12 +41,13 @@ class Walls:
 
     def crossed(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Return the piece that each straight move meets first, or -1. The points broadcast."""
+        shape = np.broadcast(starts, ends).shape
         if not len(self):
-            return np.full(np.broadcast_shapes(starts.shape, ends.shape)[:-1], -1)
-        starts, ends = np.broadcast_arrays(starts, ends)
-        moves = (np.array(each, dtype=float).reshape(-1, each.shape[-1]) for each in (starts, ends))
+            return np.full(shape[:-1], -1)
+        moves = np.empty((2, *shape))
+        moves[0], moves[1] = starts, ends
         pieces = map(np.ascontiguousarray, (self.centres, self.normals, self.radii))
-        return first_crossed(*moves, *pieces).reshape(starts.shape[:-1])
+        return first_crossed(*moves.reshape(2, -1, shape[-1]), *pieces).reshape(shape[:-1])
 
     def part(self, points: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Return whether the `others` lie behind a wall, as seen from the points."""
@@ -72,6 +73,8 @@ class Walls:
         for _ in range(2 * bool(len(self))):
             pieces = self.crossed(starts[rows], starts[rows] + moves[rows])
             rows, pieces = rows[pieces >= 0], pieces[pieces >= 0]
+            if not len(rows):
+                break
             across = np.sum(moves[rows] * self.normals[pieces], axis=1, keepdims=True)
             moves[rows] = (moves[rows] - across * self.pushes[pieces]) * self.slides[pieces, None]
         return starts + moves

@@ -81,8 +81,10 @@ def linear_designs(frame: Frame, log: Log, discount: float) -> Iterator[Linear]:
         for is_smooth in (False, True)[: 1 + (lags == history.lags)]:
             for price in _PRICES:
                 solved = regulator(history, step, lags, cost, price, is_smooth, patience)
-                for rate in (0, _OFFSET_RATE)[: 1 + (lags == history.lags)] if solved else ():
-                    yield Linear(lags, step, solved[0], solved[1], rate, is_smooth)
+                if solved is None:
+                    continue
+                for rate in (0, _OFFSET_RATE)[: 1 + (lags == history.lags)]:
+                    yield Linear(lags, step, *solved, rate, is_smooth)
 
 
 def _fit_step(history: History, log: Log, lags: int) -> np.ndarray:
@@ -113,8 +115,8 @@ def regulator(
     price: float,
     is_smooth: bool,
     discount: float,
-) -> tuple[np.ndarray, ...]:
-    """Return the gains and the curvature, or nothing if no regulator steadies the model."""
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """Return the gains and the curvature, or None if no regulator steadies the model."""
     d, m = step.shape[1], len(history.rest)
     n, first = len(step) - m, (lags + 1) * d
     moves = np.zeros((n, n + m))  # from the state and the action to the next state
@@ -138,7 +140,7 @@ def regulator(
         with warnings.catch_warnings(action="ignore", category=LinAlgWarning):
             P = solve_discrete_are(A, B, both[:n, :n], both[n:, n:], s=both[:n, n:], balanced=False)
     except (np.linalg.LinAlgError, ValueError):
-        return ()
+        return None
     curvature = both[n:, n:] + B.T @ P @ B
     return -np.linalg.solve(curvature, B.T @ P @ A + both[n:, :n]).T, curvature
 

@@ -59,6 +59,7 @@ class Mapped:
                 tries = np.zeros(values.shape)
                 if last is not None:
                     tries = last[1] * (np.linalg.norm(points - last[0], axis=1) < _STILL)[:, None]
+                if tries.any():
                     tries *= self._is_blocked(frame, points)[:, None]
                 values = np.where(tries > tries.min(axis=1, keepdims=True), -np.inf, values)
                 tries[np.arange(len(values)), values.argmax(axis=1)] += 1

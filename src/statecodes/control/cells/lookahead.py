@@ -84,8 +84,8 @@ class Lookahead:
         if not len(self.walls):
             return self.cells.weights(points, near)
         is_open = ~self.walls.part(points[:, None], self.cells.centres[near])
-        is_shut = ~is_open.any(axis=1)
-        is_open[is_shut, self.values[near[is_shut]].argmin(axis=1)] = True
+        if (is_shut := ~is_open.any(axis=1)).any():
+            is_open[is_shut, self.values[near[is_shut]].argmin(axis=1)] = True
         return self.cells.weights(points, near, is_open)
 
     def _across_gap(self, points: np.ndarray, moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

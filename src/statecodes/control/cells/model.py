@@ -12,7 +12,7 @@ from statecodes.control.walls import Walls
 
 _MAX_ROWS = 50_000
 _N_WAVES = 300
-_CHUNK = 2_000
+_CHUNK = 500  # rows, whose features then stay in the processor's cache
 _RIDGES = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
 _N_NEIGHBOURS = 5
 
@@ -120,8 +120,10 @@ class StepModel:
 
     def step(self, points: np.ndarray, codes: np.ndarray) -> Step:
         """Return the mean outcome."""
-        near = self._tree.query(points, _N_NEIGHBOURS, eps=1)[1]
-        local = self._residuals[near].mean(axis=1)
+        # Every action is tried from one centre, so a point often repeats the one before it.
+        is_new = np.append(True, np.diff(points, axis=0).any(axis=1))
+        near = self._tree.query(points[is_new], _N_NEIGHBOURS, eps=1)[1]
+        local = self._residuals[near].mean(axis=1)[np.cumsum(is_new) - 1]
         outputs = self._smooth(points, codes, self._coefficients) + self._trust * local
         landings = self.walls.landings(points, points + outputs[:, :-1]).clip(*self._box)
         rewards = outputs[:, -1].clip(*self._reward_range)

@@ -14,6 +14,8 @@ from statecodes.control.log import Log
 from statecodes.control.walls import Walls
 from statecodes.planning.policies import Policy
 
+_MAX_WORK = 200_000  # cells times actions times coordinates, with which the time grows
+
 
 @dataclass(frozen=True, eq=False)
 class Solved:
@@ -26,7 +28,8 @@ def solve_cells(
     log: Log, codes: np.ndarray, walls: Walls, discount: float, rng: np.random.Generator
 ) -> Solved:
     """Cover the log with cells, and find the value of each action in `codes` in each of them."""
-    cells = Cells.cover(log.before, int(np.clip(len(log) // STEPS_PER_CELL, 1, MAX_CELLS)), rng)
+    most = min(MAX_CELLS, _MAX_WORK // (len(codes) * log.before.shape[1]))
+    cells = Cells.cover(log.before, int(np.clip(len(log) // STEPS_PER_CELL, 1, most)), rng)
     model = StepModel(log, cells.spacing, walls, rng)
     hold = steps_to_hold(model, cells)
     problem = abstract(model, cells, codes, hold, discount)

@@ -23,7 +23,7 @@ class Ground:
         gaps = KDTree(points[~test]).query(points[test][:2_000])[0]
         self._tree, self._radius = KDTree(points), max(5 * np.quantile(gaps, 0.99), 6)
 
-        # The set points come first, and the other axes are what they leave, so those can move alone.
+        # The set points come first. The other axes are what they leave, so those can move alone.
         readings, is_held = log.before[rows[:5_000]], frame.history.is_held
         self._mean = readings.mean(axis=0)
         readings, columns = readings - self._mean, np.eye(len(is_held))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from statecodes.control.candidates.target import Distances, find_distances
 from statecodes.control.dynamics import Dynamics, Limits, with_whole_window
 from statecodes.control.events import Events
 from statecodes.control.frame import Frame, Policy
@@ -60,7 +61,13 @@ class Judge:
         self._usual = rows[log.known[rows] & ~log.terminated[rows]]
 
         window = history.logged(log, np.arange(len(log)))
+        self._distances: Distances | None = None
         changes, rewards = self._mean_step(window, log.levels)
+        if distances := find_distances(log):
+            sharp = distances(log.before, history.moved(log.before, changes), log.levels)
+            misses = (log.rewards - np.array([sharp, rewards]))[:, ~log.events].var(axis=1)
+            if misses[0] < misses[1]:
+                self._distances, rewards = distances, sharp.clip(*self.limits.usual)
         self._errors = history.change(log.before, log.after) - changes
         self._errors[~log.known | is_blocked] = 0
         self._errors[:, history.is_held] = 0
@@ -84,6 +91,9 @@ class Judge:
 
     def _mean_step(self, window: Window, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         changes, rewards, _, _ = self.model(self.frame, window, levels)
+        if self._distances:
+            after = self.frame.history.moved(window.now, changes)
+            rewards = self._distances(window.now, after, levels)
         return changes, rewards.clip(*self.limits.usual)
 
     def starts(self, count: int) -> np.ndarray:
@@ -126,11 +136,7 @@ class Judge:
                 unexplained = log.levels[rows] - doubt.expected(history, history.logged(log, rows))
                 effects = levels + doubt.strength * (levels - doubt.expected(history, window))
                 effects -= doubt.disturbance * unexplained
-            after, earned, endings = (
-                window.now.copy(),
-                charges.copy(),
-                np.zeros(k * n),
-            )
+            after, earned, endings = window.now.copy(), charges.copy(), np.zeros(k * n)
             if len(on := np.flatnonzero(is_running)):
                 outcome = self._step(felt.take(on), effects[on], rows[on])
                 after[on], earned[on], endings[on] = outcome

@@ -76,6 +76,7 @@ def plants(name: str, seed: int, given: argparse.Namespace) -> Iterator[Row]:
     kinds = [report["controller"]] if name in GROUPS["walls"] else controller._rivals
     scores = {kind: score(controller._with(kind).start()) for kind in kinds}
     run = controller.start()
+    run(log["observations"][0])  # which loads the compiled code
     yield {
         "verdict": report["verdict"],
         "controller": report["controller"],
@@ -94,7 +95,8 @@ def targets(runs: pd.DataFrame) -> list[str]:
     """Put the runs of `plants` beside what a controller must achieve."""
     runs = runs.set_index("system")
     groups = {name: runs[runs.index.isin(list(group))] for name, group in GROUPS.items()}
-    logs, better = pd.concat([groups["table"], groups["unseen"]]), runs[runs["verdict"] == "better"]
+    logs = pd.concat([groups[name] for name in ("table", "others", "unseen")])
+    better = runs[runs["verdict"] == "better"]
     allowed = 0.05 * (logs["logger"] - logs["random"]).clip(lower=0)
     regrets = (logs["best"] - logs["ours"]) / logs["best"].abs()
     seen = runs[runs.index == "Pendulum"].set_index("seed")["ours"]

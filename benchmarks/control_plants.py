@@ -320,6 +320,115 @@ class Magnet(Rig):
         return lambda x: np.clip(x @ (6, 0.8) - 5 + 0.05 * rng.normal(size=len(x)), 0, 2.5)
 
 
+class Cruise(Rig):
+    """A car holds a speed under PI. The slope is measured, and the engine's lagging pull is not."""
+
+    steps, bounds = 250, ((-0.5,), (1.0,))
+
+    def reset(self, n, rng):
+        self.speed, self.goal = rng.uniform(15, 30, (2, n))
+        self.pull, self.slope = np.full(n, 0.25), 0.02 * rng.normal(size=n)
+        return np.column_stack([self.speed, self.goal, self.slope])
+
+    def step(self, actions, time, rng):
+        pedal, n = actions[:, 0].clip(-0.5, 1), len(actions)
+        rewards = -np.abs(self.speed - self.goal) - 0.2 * pedal**2
+        self.speed = self.speed + 0.4 * (3 * self.pull - 0.0013 * self.speed**2 - 9.8 * self.slope)
+        self.pull = self.pull + 0.35 * (pedal - self.pull)
+        self.slope = 0.98 * self.slope + 0.004 * rng.normal(size=n)
+        self.goal = rng.uniform(15, 30, n) if time % 80 == 79 else self.goal
+        shown = self.speed + 0.03 * rng.normal(size=n)
+        return np.column_stack([shown, self.goal, self.slope]), rewards, False
+
+    def logger(self, rng):
+        return proportional_integral(self, lambda x: x[:, 1:2] - x[:, :1], 0.1, 0.005, 0.08, rng)
+
+
+class Beam(Rig):
+    """A ball on a tilting beam, under PD. Only its place is read, and it can roll off."""
+
+    bounds = (-0.2,), (0.2,)
+
+    def reset(self, n, rng):
+        self.place, self.goal = rng.uniform(-0.3, 0.3, (2, n))
+        self.speed = self.tilt = np.zeros(n)
+        return np.column_stack([self.place, self.goal])
+
+    def step(self, actions, time, rng):
+        rewards, n = 1 - 10 * (self.place - self.goal) ** 2, len(actions)
+        self.tilt = self.tilt + 0.5 * (actions[:, 0].clip(-0.2, 0.2) - self.tilt)
+        self.speed = self.speed + 0.35 * np.sin(self.tilt) + 0.002 * rng.normal(size=n)
+        self.place = (self.place + 0.05 * self.speed).clip(-1, 1)
+        self.goal = rng.uniform(-0.3, 0.3, n) if time % 70 == 69 else self.goal
+        return np.column_stack([self.place, self.goal]), rewards, np.abs(self.place) > 0.5
+
+    def logger(self, rng):
+        last = None
+
+        def policy(seen):
+            nonlocal last
+            change, last = seen[:, 0] - (seen[:, 0] if last is None else last), seen[:, 0]
+            tilt = 0.4 * (seen[:, 1] - seen[:, 0]) - 6 * change
+            return np.clip(tilt + 0.02 * rng.normal(size=len(seen)), -0.2, 0.2)
+
+        return policy
+
+
+class Mixer(Rig):
+    """A hot and a cold valve, three steps late, set a flow and its warmth under two PI loops."""
+
+    bounds = (0.1, 0.1), (1.0, 1.0)
+
+    def reset(self, n, rng):
+        self.goals, self.state = rng.uniform((0.8, 30), (1.3, 42), (2, n, 2))
+        self.queue = [np.full((n, 2), 0.55)] * 3
+        return np.hstack([self.state, self.goals])
+
+    def step(self, actions, time, rng):
+        rewards = -np.abs(self.state - self.goals) @ (10, 1)
+        self.queue.append(actions.clip(0.1, 1))
+        hot, cold = self.queue.pop(0).T
+        mixed = np.column_stack([hot + cold, (60 * hot + 12 * cold) / (hot + cold)])
+        noise = rng.normal(size=mixed.shape) * (0.003, 0.05)
+        self.state = self.state + (0.4, 0.15) * (mixed - self.state) + noise
+        if time % 70 == 69:
+            self.goals = rng.uniform((0.8, 30), (1.3, 42), self.goals.shape)
+        return np.hstack([self.state, self.goals]), rewards, False
+
+    def logger(self, rng):
+        def errors(seen):
+            return (seen[:, 2:] - seen[:, :2]) @ [[0.5, 0.5], [0.022, -0.022]]
+
+        return proportional_integral(self, errors, 0.3, 0.07, 0.08, rng)
+
+
+class Crane(Rig):
+    """An operator with three buttons brings a swinging load to a mark, and ignores the swing."""
+
+    def draw(self, n, rng):
+        return rng.integers(-1, 2, size=(n, 1))
+
+    def reset(self, n, rng):
+        self.state = rng.uniform(-1, 1, (n, 4)) * (3, 0, 0.1, 0)
+        return self.state
+
+    def step(self, actions, time, rng):
+        place, speed, angle, turn = self.state.T
+        rewards, push = -np.abs(place + 3 * np.sin(angle)), 0.8 * actions[:, 0] - speed
+        turn = turn - 0.15 * ((9.8 * np.sin(angle) + push * np.cos(angle)) / 3 + 0.03 * turn)
+        turn, speed = turn + 0.002 * rng.normal(size=len(turn)), speed + 0.15 * push
+        self.state = np.column_stack([place + 0.15 * speed, speed, angle + 0.15 * turn, turn])
+        return self.state, rewards, False
+
+    def logger(self, rng):
+        def policy(seen):
+            gap = seen[:, :1] + seen[:, 1:2]
+            button = np.where(np.abs(gap) > 0.15, -np.sign(gap), 0).astype(int)
+            return np.where(rng.random(gap.shape) < 0.1, self.draw(len(gap), rng), button)
+
+        return policy
+
+
 TABLE = {
     "CartPoleExpert": ExpertCartPole,
     "Servo": Servo,
@@ -351,9 +460,12 @@ INFORMED = {
     "CancelsGustsAtRest": lambda: Informed(1, 0.3, persistence=0.3, has_set_point=False),
     "CancelsAtRest": lambda: Informed(1, 0.2, has_set_point=False),
 }
-UNSEEN = {"Tanks": Tanks, "Room": Room, "Ship": Ship, "Magnet": Magnet}
+OTHERS = {"Tanks": Tanks, "Room": Room, "Ship": Ship, "Magnet": Magnet}
+# These had no part in setting the defaults. Move one to OTHERS once it leads to a change.
+UNSEEN = {"Cruise": Cruise, "Beam": Beam, "Mixer": Mixer, "Crane": Crane}
 GROUPS = {
     "table": TABLE,
+    "others": OTHERS,
     "unseen": UNSEEN,
     "disk": {"Disk": Disk},
     "informed": INFORMED,

@@ -78,7 +78,7 @@ def test_two_separate_fields_are_two_clusters():
 
 
 def test_levels_that_are_about_as_good_are_both_given(tmp_path):
-    fit = GeCRP(paths="approximate").fit(hanoi(3))
+    fit = GeCRP(paths="approximate", random_state=1000).fit(hanoi(3))
     assert {fit.levels_[level].max() + 1 for level in (fit.level_, *fit.near_ties_)} == {3, 9}
     fit.save(tmp_path / "fit.npz")
     assert load(tmp_path / "fit.npz").near_ties_ == fit.near_ties_

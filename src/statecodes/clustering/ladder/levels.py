@@ -51,7 +51,9 @@ def candidate_levels(ladder: Ladder, rng: np.random.Generator) -> list[Candidate
             if fresh.sum() >= needed:
                 fresh = fresh * (1 - _likeness(ladder, rung, other))
         if fresh.sum() >= needed:
-            (anchors if stands_out(ladder, rung, rng) else rejected).append(rung)
+            # Beside a level that stands out, another need only last.
+            is_further = bool(anchors) and fresh.sum() >= FURTHER_LIFE
+            (anchors if stands_out(ladder, rung, rng) or is_further else rejected).append(rung)
     if not anchors:
         return _rare_basins(ladder, rng)
     rising = sorted(anchors)

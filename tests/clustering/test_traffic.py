@@ -9,10 +9,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from statecodes import GeCRP, InputError, load, load_space, read_space
 from statecodes.clustering import kinetics, traffic
+from statecodes.clustering.ladder.copies import resampled
+from statecodes.clustering.ladder.merging import without_plateaus
+from statecodes.clustering.ladder.network import traffic_network
+from statecodes.clustering.ladder.search import Search
 from statecodes.clustering.traffic import Traffic
 from statecodes.spaces.generators import four_rooms
 
@@ -37,6 +42,15 @@ def walk():
     bounds, visits = metropolis(wells(0.7, 0.3))[0].cumsum(axis=1), [5]
     for draw in np.random.default_rng(0).random(30_000):
         visits.append(int(bounds[visits[-1]].searchsorted(draw)))
+    return np.array(visits)
+
+
+def walk_on(graph, n_steps, seed):
+    """Return the visits of a random walk, as indices of the graph's nodes."""
+    graph, visits = nx.convert_node_labels_to_integers(graph), [0]
+    for draw in np.random.default_rng(seed).random(n_steps):
+        near = list(graph[visits[-1]])
+        visits.append(near[int(draw * len(near))])
     return np.array(visits)
 
 
@@ -178,10 +192,91 @@ def test_a_tangled_network_is_drawn_as_discs_with_the_areas_of_their_traffic():
     assert np.divide(*discs.get_widths()) ** 2 == pytest.approx((30 * 29 + 1) / (15 * 14 + 1))
 
 
-@pytest.mark.skipif("STATECODES_TEST_DATA" not in os.environ, reason="needs the trajectories")
-def test_alanine_has_its_two_basins_and_the_rare_one():
+@pytest.fixture(scope="module")
+def alanine():
+    if "STATECODES_TEST_DATA" not in os.environ:
+        pytest.skip("needs the trajectories")
     file = Path(os.environ["STATECODES_TEST_DATA"], "trajectories", "alanine.txt.gz")
-    fit = GeCRP(paths="approximate").fit(load_space(file, format="visits"))
+    return load_space(np.loadtxt(file, int))
+
+
+@pytest.mark.parametrize("lag", [1, 30])
+def test_alanine_has_its_two_basins_and_the_rare_one(alanine, lag):
+    fit = GeCRP(paths="approximate", lag=lag, n_chains=1).fit(alanine)
     *rare, second, first = np.sort(fit.populations_)
     assert [first, second] == pytest.approx([0.549, 0.449], abs=0.003)
-    assert max(rare) == pytest.approx(0.0013, abs=0.0004)
+    assert max(rare) == pytest.approx(0.0015, abs=0.0004)
+
+
+def test_rates_count_the_crossings_that_are_too_rare_to_trust():
+    rng = np.random.default_rng(0)
+    basin = np.cumsum(rng.random(20_000) < 0.01) % 2
+    moves = np.where(changes(basin), rng.integers(12, size=20_000), rng.integers(-1, 2, 20_000))
+    visits = 12 * basin + np.cumsum(moves) % 12
+    space = load_space(visits)
+    assert space.facts["dropped_moves"] > 50
+    fit = GeCRP(paths="approximate", n_chains=2).fit(space)
+    assert fit.dwell_times_ == pytest.approx([100, 100], rel=0.2)
+    assert fit.populations_ @ (1 / fit.dwell_times_) == pytest.approx(
+        changes(basin).mean(), rel=1e-3
+    )
+
+
+def changes(values):
+    return np.diff(values, prepend=values[0]) != 0
+
+
+def test_an_even_lag_does_not_split_a_grid_by_its_colours():
+    graph = four_rooms()
+    visits = walk_on(graph, 5_000, seed=0)
+    fit = GeCRP(lag=4, paths="approximate", n_chains=2).fit(visits)
+    rooms = np.array([room for _, room in graph.nodes(data="room")])[fit.states_]
+    assert adjusted_rand_score(rooms[rooms >= 0], fit.labels_[rooms >= 0]) > 0.95
+    seen = fit.labels_[np.argsort(fit.states_)][visits]
+    chances = pd.crosstab(seen[:-4], seen[4:], normalize="index").to_numpy()
+    assert fit.transition_matrix_ == pytest.approx(chances)
+
+
+def test_a_thin_plateau_is_shared_between_the_basins_on_its_sides():
+    cells = np.argwhere(np.ones((16, 12)))
+    density = np.array([200, 50, 1, 1, 1, 1, 1, 1, 1, 1, 50, 200])[cells[:, 1]]
+    is_near = np.abs(cells[:, None] - cells).max(axis=2) == 1
+    counts = 100 * is_near * np.minimum.outer(density, density)
+    network = traffic_network(Traffic.of(load_space(counts)))[0]
+    labels = np.digitize(cells[:, 1], [2, 10]).astype(np.uint32)
+    assert np.array_equal(without_plateaus(network, labels), cells[:, 1] >= 6)
+    is_door = (cells[:, 0] == 0) & (cells[:, 0, None] == 0)
+    walled = counts * (np.equal.outer(labels, labels) | is_door)  # which makes it a quiet room
+    network = traffic_network(Traffic.of(load_space(walled)))[0]
+    assert np.array_equal(without_plateaus(network, labels), labels)
+
+
+def test_a_basin_is_split_where_its_halves_are_basins_too():
+    place = np.linspace(-1, 1, 100)  # the four wells of Prinz and others, 2011
+    bumps = np.exp(-np.square(np.subtract.outer(place, [0, 0.5, -0.5])) * [80, 80, 40])
+    fit = GeCRP(paths="approximate", n_chains=2).fit(
+        metropolis(4 * (place**8 + bumps @ [0.8, 0.2, 0.5]) * 2)[0]
+    )
+    assert 4 in [fit.levels_[level].max() + 1 for level in (fit.level_, *fit.near_ties_)]
+
+
+def test_a_large_chain_has_the_populations_of_its_long_run():
+    density = np.exp(-wells(0.8, 0.2, width=20)).repeat(100) + 1e-4
+    up = np.minimum(density[1:] / density[:-1], 1) / 2
+    down = np.minimum(density[:-1] / density[1:], 1) / 2
+    stay = 1 - np.append(up, 0) - np.append(0, down)
+    visits = Traffic.of(load_space(sparse.diags_array([down, stay, up], offsets=[-1, 0, 1]))).visits
+    assert visits / visits.sum() == pytest.approx(density / density.sum(), rel=1e-4)
+
+
+@pytest.mark.parametrize("lag", [1, 4])
+def test_the_trace_of_a_short_walk_over_open_ground_is_no_structure(lag):
+    visits = walk_on(nx.grid_2d_graph(20, 20), 4_000, seed=0)
+    assert not GeCRP(lag=lag, paths="approximate", n_chains=2).fit(visits).has_structure_
+
+
+def test_a_copy_of_a_log_varies_as_its_stretches_do():
+    search = Search.of(Traffic.of(load_space(np.repeat([[0, 1], [1, 2]], 500, axis=0).ravel())))
+    rng = np.random.default_rng(0)
+    counts = [resampled(*search[:2], rng, search.stretches).weight[0] for _ in range(200)]
+    assert np.std(counts) / np.mean(counts) == pytest.approx(10**-0.5, rel=0.2)  # in 10 of 20

@@ -107,6 +107,8 @@ def _describe(summary: dict[str, Any]) -> str:
             f"\nShares of the visits, largest first: {', '.join(shares)}.\nThe clusters keep "
             "{share_kept:.0%} of the slowest time scale: {clusters:,g} of {states:,g} steps."
         ).format(**times)
+        if summary["read"]["dropped_moves"] and summary["counts_every_step"]:
+            text += "\nThese figures count every step of the log, those of dropped moves too."
     text += "".join(f"\nWarning: {warning}" for warning in summary["warnings"])
     is_free = summary["settings"]["kernel"] == "auto" and not summary["settings"]["n_clusters"]
     if summary["clusters"] == 1 < summary["states"] and is_free:

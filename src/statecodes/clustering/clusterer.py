@@ -19,7 +19,7 @@ from statecodes.clustering.kinetics import Kinetics, find_kinetics, slowest_time
 from statecodes.clustering.models import MODELS, Task
 from statecodes.clustering.summaries import UNREACHABLE
 from statecodes.clustering.task import resolve_task
-from statecodes.clustering.traffic import Traffic, at_lag, check_lag, with_strays_tied
+from statecodes.clustering.traffic import Traffic, as_logged, at_lag, check_lag, for_clustering
 from statecodes.errors import InputError
 from statecodes.notes import Note
 from statecodes.paths.steps import path_steps
@@ -108,7 +108,7 @@ class Clusterer(Estimator):
         if method == "ladder":
             from statecodes.clustering.ladder import find_hierarchy
 
-            space, climbing = with_strays_tied(space), partial(report, "Climbing")
+            space, climbing = for_clustering(space), partial(report, "Climbing")
             found = find_hierarchy(
                 space, self.resolution, seed, climbing, self.n_clusters, self.n_chains
             )
@@ -209,7 +209,7 @@ class Clusterer(Estimator):
 
     @cached_property
     def _traffic(self) -> Traffic:
-        return Traffic.of(self._results()[0])
+        return Traffic.of(as_logged(self._results()[0]))
 
     @cached_property
     def _kinetics(self) -> Kinetics:
@@ -244,7 +244,8 @@ class Clusterer(Estimator):
     @cached_property
     def _borders(self) -> Bottlenecks:
         has_borders = self.has_structure_ and MODELS[self.model_].compares_pairs
-        return find_bottlenecks(self._traffic, self.levels_ if has_borders else self.levels_[:0])
+        levels = self.levels_ if has_borders else self.levels_[:0]
+        return find_bottlenecks(Traffic.of(self._results()[0]), levels)
 
     @property
     def bottlenecks_(self) -> list[Any]:

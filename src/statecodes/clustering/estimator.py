@@ -69,7 +69,7 @@ class GeCRP(Clusterer, ClusterMixin, BaseEstimator):
         The levels that are about as good as the clearest.
     populations_, dwell_times_, transition_matrix_
         For cluster 0, 1, ..., its share of all visits, the mean length of a stay in steps, and
-        the chance of being in each cluster one `lag` later.
+        the chance of being in each cluster one `lag` later. Every step of a log counts.
     timescales_
         The slowest relaxation time of the states' chain and of the clusters' chain, in steps.
         Their ratio is the share that the clusters keep.
@@ -111,6 +111,9 @@ class GeCRP(Clusterer, ClusterMixin, BaseEstimator):
     ----------
     D. Maisto, F. Donnarumma and G. Pezzulo, "Nonparametric Problem-Space Clustering", Entropy
     18(2):61, 2016.
+
+    V. A. Traag, L. Waltman and N. J. van Eck, "From Louvain to Leiden: guaranteeing well-connected
+    communities", Scientific Reports 9:5233, 2019.
     """
 
     def fit(
@@ -121,10 +124,24 @@ class GeCRP(Clusterer, ClusterMixin, BaseEstimator):
         table: PathWeights | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Cluster a file, graph, matrix, `P` table or environment: whatever `read_space` reads.
+        """Cluster the states of a space.
 
-        `table` is the graph's `path_table`, to share it between fits. `progress` is called with
-        the name of a stage, the steps done and the steps in all.
+        Parameters
+        ----------
+        graph
+            A file, graph, matrix, log, sequence of states or environment: whatever `read_space`
+            reads.
+        y
+            Not used.
+        table
+            The graph's `path_table`, to share it between fits.
+        progress
+            Called with the name of a stage, the steps done and the steps in all.
+
+        Returns
+        -------
+        GeCRP
+            This estimator, fitted.
         """
         super().fit(graph, table=table, progress=progress)
         space = self._results()[0]
@@ -135,7 +152,20 @@ class GeCRP(Clusterer, ClusterMixin, BaseEstimator):
         return self
 
     def plot(self, ax: Axes | None = None, level: int | None = None) -> Axes:
-        """Draw the clusters of `labels_`, or of another `level`, on `ax` or the current axes."""
+        """Draw the clusters. Those of a tangled network are discs, with the traffic between them.
+
+        Parameters
+        ----------
+        ax
+            The Matplotlib axes to draw on. By default the current ones.
+        level
+            Which of `levels_` to draw. By default `level_`.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         from statecodes.plots.spaces import draw_partition
         from statecodes.plots.style import own_or_current
 

@@ -66,19 +66,25 @@ def _members(labels: np.ndarray) -> sparse.csr_array:
 
 def _spectral_gap(steps: sparse.csr_array) -> float:
     """Return 1 - λ₂ of a connected, symmetric matrix of steps."""
+    visits = steps.sum(axis=1)
+    return 1.0 if len(visits) < 2 else float(lowest_rates(steps, visits, visits)[1])
+
+
+def lowest_rates(steps: sparse.csr_array, leaving: np.ndarray, visits: np.ndarray) -> np.ndarray:
+    """Return the two lowest eigenvalues of (diag(leaving) - steps) / visits, or NaN.
+
+    `steps` is symmetric. Where `leaving` exceeds its row sums, the walk ends on the way out.
+    """
     from scipy.sparse.linalg import ArpackNoConvergence, eigsh
 
-    count = steps.shape[0]
-    if count < 2:
-        return 1.0
-    root = sparse.diags_array(steps.sum(axis=1) ** -0.5)
-    laplacian = (sparse.eye_array(count) - root @ steps @ root).tocsc()
-    if count <= _MOST_DENSE:
-        return float(np.linalg.eigvalsh(laplacian.toarray())[1])
-    start = np.random.default_rng(0).random(count)
-    near_zero = {"sigma": -1e-9} if count <= _MOST_FACTORED else {"which": "SA", "ncv": 40}
+    root = sparse.diags_array(visits**-0.5)
+    laplacian = (root @ (sparse.diags_array(leaving) - steps) @ root).tocsc()
+    if len(visits) <= _MOST_DENSE:
+        return np.linalg.eigvalsh(laplacian.toarray())[:2]
+    start = np.random.default_rng(0).random(len(visits))
+    near_zero = {"sigma": -1e-9} if len(visits) <= _MOST_FACTORED else {"which": "SA", "ncv": 40}
     try:
         found = eigsh(laplacian, 2, v0=start, tol=1e-4, maxiter=_MOST_RESTARTS, **near_zero)[0]
     except ArpackNoConvergence:
-        return np.nan
-    return float(found.max())
+        return np.full(2, np.nan)
+    return np.sort(found)

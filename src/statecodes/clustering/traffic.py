@@ -1,6 +1,6 @@
 """How much each state and move of a space is used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,7 @@ from statecodes.spaces.space import Space
 THIN = 4.0  # times the visits of a mean state, under which a group of states is thinly visited
 
 _MOST_FACTORED = 3_000  # states; the factors of a larger tangled chain take too long
-_SETTLING_STEPS = 2_000
+_SETTLING_STEPS = 50
 _RAREST = 1e-30  # of the visits to the busiest state; no move may vanish
 
 
@@ -85,25 +85,37 @@ def at_lag(space: Space, lag: int) -> Space:
     """Return the space whose moves lead from each visit of a log to the one `lag` steps later."""
     if lag == 1:
         return space
-    visits, run = _visits(space)
-    first = np.flatnonzero(run[:-lag] == run[lag:])
-    return _of_steps(space, visits[first], visits[first + lag])
+    lagged = replace(space, facts={**space.facts, "lag": lag})
+    return _of_steps(lagged, *logged_moves(lagged))
 
 
-def with_strays_tied(space: Space) -> Space:
-    """Put back the logged steps of thinly visited states that dropping rare moves has cut off.
+def as_logged(space: Space) -> Space:
+    """Return the space of every move of a log at its lag, even those too rare to trust.
 
-    They would be clusters of their own otherwise.
+    The crossings between basins are rare moves, so rates that left them out would be too low.
+    """
+    is_altered = space.facts.get("dropped_moves") or "lag" in space.facts
+    if space.steps is None or not space.counted or not is_altered:
+        return space
+    ended = None if "lag" in space.facts else space.steps.terminated[space.steps.known]
+    return _of_steps(space, *logged_moves(space), ended)
+
+
+def for_clustering(space: Space) -> Space:
+    """Tie together the states of a log that would be apart only by the way it was counted.
+
+    Dropping rare moves cuts off thinly visited states, so their steps are put back. At an even
+    lag, a walk on a grid never changes its colour, so the moves one step shorter count too.
     """
     steps = space.steps
+    if steps is not None and "lag" in space.facts:
+        return _of_steps(space, *logged_moves(space, with_shorter=True))
     if steps is None or not space.facts.get("dropped_moves") or not space.counted:
         return space
-    part, visits = (
-        connected_components(space.adjacency(), directed=False)[1],
-        Traffic.of(space).visits,
-    )
+    part = connected_components(space.adjacency(), directed=False)[1]
+    visits = Traffic.of(space).visits
     is_stray = (np.bincount(part, visits) < THIN * visits.mean())[part]
-    origin, target = steps.before[steps.known], steps.after[steps.known]
+    origin, target = logged_moves(space)
     is_tie = (is_stray[origin] | is_stray[target]) & (part[origin] != part[target])
     if not is_tie.any():
         return space
@@ -111,17 +123,28 @@ def with_strays_tied(space: Space) -> Space:
     return _of_steps(space, origin[kept], target[kept], steps.terminated[steps.known][kept])
 
 
+def logged_moves(space: Space, with_shorter: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Return where each move of a log began and where it led, at the space's lag, in order."""
+    visits, run = _visits(space)
+    lag = space.facts.get("lag", 1)
+    first = np.flatnonzero(run[:-lag] == run[lag:])
+    lags = [lag, lag - 1] if with_shorter and lag > 1 else [lag]
+    return visits[first].repeat(len(lags)), visits[np.add.outer(first, lags).ravel()]
+
+
 def _visits(space: Space) -> tuple[np.ndarray, np.ndarray]:
     """Return the visits of a log in their order, and the unbroken run that each belongs to."""
     assert space.steps is not None
-    runs = space.steps.trajectories()
-    return np.concatenate(runs), np.repeat(np.arange(len(runs)), list(map(len, runs)))
+    steps = space.steps
+    run = np.cumsum(~steps.follows)
+    last = np.flatnonzero(np.append(~steps.follows[1:], True) & steps.known)
+    return np.insert(steps.before, last + 1, steps.after[last]), np.insert(run, last + 1, run[last])
 
 
 def _of_steps(
     space: Space, origin: np.ndarray, target: np.ndarray, terminated: np.ndarray | None = None
 ) -> Space:
-    kept = ("name", "positions", "cells", "shape", "frame", "rooms", "start", "goals")
+    kept = ("name", "positions", "cells", "shape", "frame", "rooms", "start", "goals", "steps")
     return build_space(
         space.states,
         origin,
@@ -157,11 +180,24 @@ def _long_run_departures(space: Space) -> np.ndarray:
         factors = splu((sparse.eye_array(len(space)) * (1 + 1e-12) - arrivals).tocsc())
         departures = np.abs(factors.solve(factors.solve(departures)))
     else:
-        for _ in range(_SETTLING_STEPS):
-            change = (arrivals @ departures - departures) * (np.diff(arrivals.indptr) > 0) / 2
-            departures += change
-            if np.abs(change).max() < 1e-9:
-                break
+        departures = _solved_departures(arrivals, part)
     departures = np.maximum(departures, 1e-300)
     departures *= (np.bincount(part) / np.bincount(part, departures))[part]
     return np.maximum(departures, _RAREST * departures.max())
+
+
+def _solved_departures(arrivals: sparse.csr_array, part: np.ndarray) -> np.ndarray:
+    """Hold a busy state of each part fixed, and solve for the rest.
+
+    A walk alone would not do, as it needs as long to settle as it stays in a basin.
+    """
+    from statecodes.paths.equations import solve_chain
+
+    guess = np.ones(len(part))
+    for _ in range(_SETTLING_STEPS):
+        guess += (arrivals @ guess - guess) * (np.diff(arrivals.indptr) > 0) / 2
+    busy_first = np.argsort(-guess, kind="stable")
+    is_held = np.zeros(len(part), dtype=bool)
+    is_held[busy_first[np.unique(part[busy_first], return_index=True)[1]]] = True
+    weights = sparse.csr_array(sparse.diags_array(~is_held * (1 - 1e-15)) @ arrivals)
+    return np.abs(solve_chain(weights, guess * is_held, guess, _RAREST, is_narrow=False)[0])

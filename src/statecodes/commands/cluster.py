@@ -131,6 +131,7 @@ def _summary(space: Space, fit: Clusterer, reading: Mapping[str, Any]) -> dict[s
         "level": fit.level_,
         "near_ties": fit.near_ties_,
         "slowest_timescale": _timescales(space, fit),
+        "counts_every_step": space.steps is not None and space.counted,
         "levels": [
             {
                 "clusters": int(labels.max()) + 1,

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from statecodes.clustering.traffic import at_lag
 from statecodes.commands.outputs import recorded
 from statecodes.commands.rooms import ROOM_FILES
 from statecodes.plots import spaces
@@ -27,6 +28,8 @@ def draw_folder(folder: str | Path) -> Path:
     folder = Path(folder)
     space = Space.load(folder / "space.npz")
     summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    if spaces.is_tangled(space):  # whose picture shows the traffic
+        space = at_lag(space, summary.get("settings", {}).get("lag", 1))
     written = (".npz", *ROOM_FILES)
     names = [name for name in summary.get("extra_files", []) if not name.endswith(written)]
     pictures = [folder / Path(name).name for name in names or [PICTURE]]

@@ -9,7 +9,7 @@ from matplotlib.ticker import FuncFormatter
 from scipy import sparse
 
 from statecodes.clustering.kinetics import find_kinetics
-from statecodes.clustering.traffic import Traffic
+from statecodes.clustering.traffic import Traffic, as_logged
 from statecodes.plots.captions import write_on
 from statecodes.plots.layout import place_discs, sunflower
 from statecodes.spaces.space import Space
@@ -30,7 +30,7 @@ def draw_traffic(axes: Axes, space: Space, labels: np.ndarray) -> np.ndarray:
     Bands join each cluster to those with which it has the most traffic. Returns where the states
     are, with NaN for those of clusters too quiet to be drawn.
     """
-    traffic = Traffic.of(space)
+    traffic = Traffic.of(as_logged(space))
     shown, shares, steps = _busiest(traffic, labels, _MOST_CLUSTERS)
     radius = np.maximum(np.sqrt(shares), _SMALLEST_RADIUS)
     between = (steps + steps.T) * (1 - np.eye(len(shown)))
@@ -75,8 +75,8 @@ def draw_traffic(axes: Axes, space: Space, labels: np.ndarray) -> np.ndarray:
 
 
 def draw_transitions(axes: Axes, space: Space, labels: np.ndarray) -> None:
-    """Draw the chance that one step leads from each of the busiest clusters to each."""
-    kinetics = find_kinetics(Traffic.of(space), labels)
+    """Draw the chance that a move leads from each of the busiest clusters to each."""
+    kinetics = find_kinetics(Traffic.of(as_logged(space)), labels)
     shown = np.argsort(-kinetics.populations, kind="stable")[:_MOST_IN_MATRIX]
     chances = kinetics.transitions[shown][:, shown].toarray()
     shade = LogNorm(_FAINTEST, 1)
@@ -90,7 +90,8 @@ def draw_transitions(axes: Axes, space: Space, labels: np.ndarray) -> None:
             ground = np.array(image.cmap(shade(max(chance, _FAINTEST))))
             write_on(axes, np.array([col, row]), _percent(chance) * bool(chance), 7, ground)
     ticks_as_percent = FuncFormatter(lambda share, _: _percent(share))
-    axes.figure.colorbar(image, shrink=0.6, label="chance in one step", format=ticks_as_percent)
+    span = f"{space.facts['lag']:,} steps" if "lag" in space.facts else "one step"
+    axes.figure.colorbar(image, shrink=0.6, label=f"chance in {span}", format=ticks_as_percent)
 
 
 def _busiest(traffic: Traffic, labels: np.ndarray, most: int) -> tuple[np.ndarray, ...]:

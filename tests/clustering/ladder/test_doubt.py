@@ -77,11 +77,15 @@ def test_two_separate_fields_are_two_clusters():
     assert adjusted_rand_score(np.arange(145) < 64, level) == 1
 
 
-def test_levels_that_are_about_as_good_are_both_given(tmp_path):
-    fit = GeCRP(paths="approximate", random_state=1000).fit(hanoi(3))
+@pytest.mark.parametrize("seed", [0, 1, 1000])
+def test_levels_that_are_about_as_good_are_both_given(tmp_path, seed):
+    fit = GeCRP(paths="approximate", random_state=seed).fit(hanoi(3))
     assert {fit.levels_[level].max() + 1 for level in (fit.level_, *fit.near_ties_)} == {3, 9}
     fit.save(tmp_path / "fit.npz")
     assert load(tmp_path / "fit.npz").near_ties_ == fit.near_ties_
+
+
+def test_a_clear_level_has_no_near_tie():
     assert GeCRP(paths="approximate").fit(four_rooms()).near_ties_ == []
 
 
@@ -111,3 +115,10 @@ def test_the_description_length_of_two_cliques():
     saved = 12 * np.log(12 / 13 * 2) + np.log(1 / 13 * 2)
     expected = 8 * np.log(2) + 3 * np.log(13) / 2 - saved
     assert description_length(network, labels, 13) == pytest.approx(expected, rel=1e-5)
+
+
+def test_two_large_planted_groups_have_structure():
+    graph = nx.planted_partition_graph(2, 150, 0.06, 0.02, seed=1)
+    fit = GeCRP(paths="approximate", n_chains=2).fit(graph)
+    assert fit.has_structure_
+    assert adjusted_rand_score(np.arange(300) // 150, fit.labels_) > 0.75

@@ -6,12 +6,17 @@ from statecodes.clustering.ladder.copies import rewired
 from statecodes.clustering.ladder.network import as_matrix, concentration, objective
 from statecodes.clustering.ladder.potts import Network, maximise
 from statecodes.clustering.ladder.rungs import SMALL_NETWORK, Ladder, in_threads
+from statecodes.clustering.ladder.search import Search
 
 # Pieces of open ground and of random graphs seldom live this long, and rooms nearly always do.
 CLEAR_LIFE = 2.2
 
 _OPEN_LIFE = 1.5  # that many pieces of open ground stay under; two halves reach CLEAR_LIFE
 _OPEN_KEPT_LIFE = 0.7  # that open ground stays under, in life times the time scale that is kept
+_TRACE_LIFE = 2.5  # that pieces of the trace of a short walk over open ground stay under
+_WELL_MIXED = 0.6  # the share of the time scale that pieces of open ground do not keep
+_FEW_CLUSTERS = 1.3
+_AGREEMENT = 0.7
 _DEVIATIONS = 4.0
 _PROBES = 8
 _RELAXATIONS = 3.0
@@ -30,12 +35,29 @@ def stands_out(ladder: Ladder, rung: int, rng: np.random.Generator) -> bool:
     life = np.average(ladder.lives[rung], weights=traffic if traffic.any() else ladder.sizes[rung])
     if life >= CLEAR_LIFE:
         return True
-    is_enclosed = life >= _OPEN_LIFE + 2 * (CLEAR_LIFE - _OPEN_LIFE) * concentration(
-        network, labels
-    )
-    if life > _OPEN_KEPT_LIFE and not is_enclosed:
-        is_enclosed = _keeps_its_pace(network, labels, _OPEN_KEPT_LIFE / life, rng)
+    crowding = concentration(network, labels)
+    is_enclosed = life >= _OPEN_LIFE + 2 * (CLEAR_LIFE - _OPEN_LIFE) * crowding
+    # A few large communities have short lives: each splits into noise soon below their merger.
+    if_well_mixed = _OPEN_KEPT_LIFE * (1 - _FEW_CLUSTERS * min(crowding, 0.5))
+    if life > if_well_mixed and not is_enclosed:
+        share = min(_OPEN_KEPT_LIFE / life, max(_WELL_MIXED, if_well_mixed / life))
+        is_enclosed = _keeps_its_pace(network, labels, share, rng)
     return bool(is_enclosed) and beats_rewiring(ladder, rung, rng)
+
+
+def recurs(
+    ladder: Ladder, search: Search, rung: int, scales: np.ndarray, rng: np.random.Generator
+) -> bool:
+    """Whether a level of a log is more than the accident of one walk.
+
+    A short walk over open ground leaves a trace with necks of its own, which last on the ladder
+    but differ from one half of the log to the other.
+    """
+    if not search.stretches or ladder.life_of_rung[rung] >= _TRACE_LIFE:
+        return True
+    if _keeps_its_pace(ladder.network, ladder.rungs[rung], _WELL_MIXED, rng):
+        return True
+    return search.agreement_of_halves(scales, rng) >= _AGREEMENT
 
 
 def beats_rewiring(ladder: Ladder, rung: int, rng: np.random.Generator) -> bool:

@@ -1,27 +1,66 @@
 """Resampled and rewired copies of a network, against which a level is tried."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from statecodes.clustering.ladder.network import as_matrix, as_network, origins
 from statecodes.clustering.ladder.potts import Network
 
 _DRAWS_OF_A_LINK = 2.0  # with one, the copies doubt planted groups that are found without fault
+_STRETCHES = 20
+_TINY = 1e-9
 _SWAP_ROUNDS = 8
 _BALANCING_ROUNDS = 10
 
 
-def resampled(network: Network, step: float | None, rng: np.random.Generator) -> Network:
+def by_stretch(count: int, origin: np.ndarray, target: np.ndarray) -> list[csr_array]:
+    """Cut a log's moves into stretches, and count those of each from the lower state up."""
+    ends = np.sort([origin, target], axis=0).astype(np.int32)
+    return [
+        csr_array((np.ones(each.shape[1]), tuple(each)), shape=(count, count))
+        for each in np.array_split(ends, _STRETCHES, axis=1)
+    ]
+
+
+def resampled(
+    network: Network,
+    step: float | None,
+    rng: np.random.Generator,
+    stretches: Sequence[csr_array] = (),
+) -> Network:
     """Return a Bayesian bootstrap of the steps, each of which weighs `step`.
 
     Without a `step`, nothing says how well a link is known, and it counts as a few observations.
+    The steps of a log depend on those before, so its `stretches` are drawn in their place.
     """
     source = origins(network)
     is_upper = source < network.indices
     weight = network.weight[is_upper].astype(float)
-    draws = np.full(len(weight), _DRAWS_OF_A_LINK) if step is None else np.maximum(weight / step, 1)
-    weight *= rng.standard_gamma(draws) / draws
-    return _from_links(network, source[is_upper], network.indices[is_upper], weight)
+    ends = source[is_upper], network.indices[is_upper]
+    if stretches and len(weight):
+        drawn = sum(each * rng.standard_exponential() for each in stretches)
+        seen = sum(stretches)
+        weight *= (drawn[ends] + _TINY) / (seen[ends] + _TINY)
+    else:
+        draws = np.full(len(weight), _DRAWS_OF_A_LINK) if step is None else weight / step
+        weight *= rng.standard_gamma(draws.clip(1)) / draws.clip(1)
+    return _from_links(network, *ends, weight)
+
+
+def halved(
+    network: Network, stretches: Sequence[csr_array], rng: np.random.Generator
+) -> list[Network]:
+    """Deal a log's stretches into two networks, each with as much traffic as the whole."""
+    halves = []
+    for dealt in np.split(rng.permutation(len(stretches)), 2):
+        steps = sum(stretches[each] for each in dealt)
+        steps = (steps + steps.T) * (network.size.sum() / max(steps.sum(), 1))
+        links = csr_array(steps - diags_array(steps.diagonal()))
+        links.eliminate_zeros()
+        halves.append(as_network(links, steps.sum(axis=1) / 2))
+    return halves
 
 
 def rewired(network: Network, rng: np.random.Generator) -> Network:

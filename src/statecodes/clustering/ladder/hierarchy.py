@@ -8,6 +8,7 @@ import numpy as np
 
 from statecodes.clustering.gibbs import chain_seeds
 from statecodes.clustering.gibbs.consensus import certainty
+from statecodes.clustering.ladder.chance import recurs
 from statecodes.clustering.ladder.levels import (
     CONTENDER,
     FURTHER_LIFE,
@@ -16,7 +17,7 @@ from statecodes.clustering.ladder.levels import (
     level_at_papers_scale,
     level_with_count,
 )
-from statecodes.clustering.ladder.merging import without_scraps
+from statecodes.clustering.ladder.merging import without_plateaus, without_scraps
 from statecodes.clustering.ladder.network import concentration, description_length, pieces
 from statecodes.clustering.ladder.rungs import LARGE_NETWORK, Ladder, majorities
 from statecodes.clustering.ladder.search import Search
@@ -84,6 +85,8 @@ def find_hierarchy(
     network, rng = search.network, np.random.default_rng(derive_seed(seed, "levels"))
     ladder = Ladder(network, seed, progress)
     candidates = candidate_levels(ladder, rng)
+    if not any(recurs(ladder, search, int(each.rung), each.scales, rng) for each in candidates):
+        candidates = []
     has_structure, ties = bool(candidates), []
     if n_clusters is not None:
         first = level_with_count(ladder, n_clusters)
@@ -94,7 +97,9 @@ def find_hierarchy(
             rung = first.rung - 2 * np.log2(resolution) * ladder.per_doubling
             first, ties = CandidateLevel(rung, first.labels, first.scales / resolution**2), []
         labels = search.settle(first.scales, rng, first.labels if resolution == 1 else None)
-        labels = without_scraps(network, labels) if resolution <= 1 else labels
+        if resolution <= 1:
+            labels = without_plateaus(network, without_scraps(network, labels))
+            has_structure &= bool(labels.any()) or resolution < 1
     others = [
         (other, any(other is tie for tie in ties)) for other in candidates if other is not first
     ]
@@ -173,6 +178,7 @@ def _nested(
     for other, is_near_tie in reversed(others[:n_finer]):
         inside = search.within(levels[0].labels)
         labels = without_scraps(inside.network, inside.settle(other.scales, rng, other.labels))
+        labels = without_plateaus(inside.network, labels)
         if adds_to(level := _Level(labels, other.scales, is_near_tie), levels[0]):
             levels.insert(0, level)
     chosen = len(levels) - 1

@@ -17,6 +17,7 @@ FURTHER_LIFE = 1.85  # that any other level needs, in clusters of its own
 _LONGEST_LIFE = 3.5  # that counts; beyond it, a cluster and its parts are equally clear
 _COARSER_WINS = 1.3  # the factor by which a cluster must outlast parts that are clear themselves
 _MOST_REJECTED = 3
+_CLEAR_SHARE = 1 / 3  # of the traffic, in new and clear clusters, that makes a finer level
 _MINOR_PART = 0.1  # of the mean traffic of the clusters that were asked for
 
 
@@ -46,6 +47,8 @@ def candidate_levels(ladder: Ladder, rng: np.random.Generator) -> list[Candidate
         if merits[rung] > 0 and len(rejected) < _MOST_REJECTED:
             best = merits[anchors[0] if anchors else rung]
             needed = min(needed, CONTENDER * lives[rung] * best / merits[rung])
+        if anchors and rung < min(anchors) and _is_clear_throughout(ladder, rung):
+            needed = min(needed, _CLEAR_SHARE * CLEAR_LIFE)
         fresh = weights[rung]
         for other in anchors + rejected * int(lives[rung] < CLEAR_LIFE):
             if fresh.sum() >= needed:
@@ -111,6 +114,11 @@ def level_with_count(ladder: Ladder, count: int) -> CandidateLevel:
 
 def _on_rung(ladder: Ladder, rung: int, labels: np.ndarray) -> CandidateLevel:
     return CandidateLevel(rung, labels, np.full(len(labels), ladder.scale_of(rung)))
+
+
+def _is_clear_throughout(ladder: Ladder, rung: int) -> bool:
+    """Whether next to all the traffic is in clusters that live long."""
+    return np.average(ladder.lives[rung] < CLEAR_LIFE, weights=ladder.sizes[rung]) < _MINOR_PART / 2
 
 
 def _smoothed(merits: np.ndarray, per_doubling: int) -> np.ndarray:

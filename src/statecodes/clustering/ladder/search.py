@@ -1,27 +1,35 @@
 """The search for one level at known scales, in the traffic itself and in resampled copies of it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from statecodes.clustering.ladder.copies import resampled
-from statecodes.clustering.ladder.merging import merged_down, without_scraps
+from statecodes.clustering.gibbs.consensus import certainty
+from statecodes.clustering.ladder.copies import by_stretch, halved, resampled
+from statecodes.clustering.ladder.merging import merged_down, without_plateaus, without_scraps
 from statecodes.clustering.ladder.network import objective, pieces, traffic_network, within
 from statecodes.clustering.ladder.potts import Network, contract, maximise
 from statecodes.clustering.ladder.rungs import SMALL_NETWORK, in_threads
-from statecodes.clustering.traffic import Traffic
+from statecodes.clustering.traffic import Traffic, logged_moves
 
+_HALVINGS = 4
 _RIVALS = 12  # searches that are crossed with a level of a small network
 
 
 class Search(NamedTuple):
     network: Network
     step: float | None  # the weight of one observed step, or None if the weights are no counts
+    stretches: Sequence[csr_array] = ()  # of a log
 
     @classmethod
     def of(cls, traffic: Traffic) -> "Search":
         network, step = traffic_network(traffic)
-        return cls(network, step if traffic.is_sample else None)
+        space = traffic.space
+        if not traffic.is_sample or space.steps is None or space.steps.follows.mean() < 0.5:
+            return cls(network, step if traffic.is_sample else None)
+        return cls(network, step, by_stretch(len(space), *logged_moves(space, with_shorter=True)))
 
     @property
     def n_observations(self) -> float:
@@ -67,15 +75,27 @@ class Search(NamedTuple):
 
         def search(seed: int) -> np.ndarray:
             rng = np.random.default_rng(seed)
-            copy = resampled(self.network, self.step, rng)
+            copy = resampled(self.network, self.step, rng, self.stretches)
             scaled = _at_scales(copy, scales * (1 if is_scale_known else 2 ** rng.uniform(-2, 2)))
             labels = maximise(scaled, 1.0, rng)[0]
             if len(copy.indices) <= SMALL_NETWORK:
                 labels = maximise(scaled, 1.0, rng, labels)[0]
             labels = without_scraps(copy, labels)
-            return labels if most is None else merged_down(scaled, labels, 1.0, most)
+            if most is not None:
+                return merged_down(scaled, labels, 1.0, most)
+            return without_plateaus(copy, labels) if is_scale_known else labels
 
         return np.array(list(in_threads(search, seeds)), dtype=np.int64)
+
+    def agreement_of_halves(self, scales: np.ndarray, rng: np.random.Generator) -> float:
+        """Return how much the clusters of one half of a log overlap with those of the other."""
+        overlaps = []
+        for _ in range(_HALVINGS):
+            halves = halved(self.network, self.stretches, rng)
+            one, other = (maximise(_at_scales(half, scales), 1.0, rng)[0] for half in halves)
+            shared = np.minimum(*(half.size for half in halves))
+            overlaps.append(np.average(certainty(one[None], other, shared), weights=shared))
+        return float(np.mean(overlaps))
 
 
 def _at_scales(network: Network, scales: np.ndarray) -> Network:

@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 
 from statecodes.compiling import compiled
 from statecodes.notes import Note
+from statecodes.paths.equations import solve_chain
 from statecodes.planning.policies.choices import NONE, Choices
-from statecodes.planning.policies.equations import solve_chain
 
 SMALLEST = 1e-280  # values below this have lost their precision
 

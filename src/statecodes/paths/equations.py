@@ -1,4 +1,4 @@
-"""The linear equations of one policy's values: x = reward + weights @ x.
+"""The linear equations of a Markov chain's values or visits: x = reward + weights @ x.
 
 Elimination is quick in a narrow space, such as a map, and fills the memory in a wide one, such as
 a random graph. There states mix well, which makes iteration quick.

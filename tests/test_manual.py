@@ -4,11 +4,11 @@ import inspect
 import pkgutil
 import re
 import shutil
-from functools import cached_property
 
 import pytest
 import typer
 import yaml
+from interface import PUBLIC, members
 from snakemake.utils import update_config
 from tutorials import DOCS, code_blocks, run_tutorial
 from typer.cli import get_docs_for_click
@@ -21,7 +21,6 @@ from statecodes.pipeline.config.root import Config
 ROOT = DOCS.parent
 MANUAL = sorted(page for page in DOCS.rglob("*.md") if "_build" not in page.parts)
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "figures/README.md", *MANUAL]
-PUBLIC = re.findall(r"^   ([\w.]+)$", (DOCS / "reference/api.md").read_text("utf-8"), re.MULTILINE)
 
 
 def named(page):
@@ -103,11 +102,7 @@ def test_a_public_name_is_described_with_an_example(name):
     assert (
         re.search("(Parameters|Attributes)\n---", text) or not inspect.signature(thing).parameters
     )
-    for title, member in inspect.getmembers(thing) if inspect.isclass(thing) else []:
-        function = member.func if isinstance(member, cached_property) else member
-        home = getattr(getattr(function, "fget", function), "__module__", None) or ""
-        if home.startswith("statecodes") and not title.startswith("_"):
-            assert inspect.getdoc(member), title
+    assert not [title for title, member in members(thing).items() if not inspect.getdoc(member)]
 
 
 def test_the_release_has_one_version():

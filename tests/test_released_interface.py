@@ -1,20 +1,22 @@
-"""What release 0.1 offered, as listed in released_interface.json. Add to it, and never cut it."""
+"""What has been released, as listed in released_interface.json. Add to it, and never cut it."""
 
 import inspect
 import json
 import pkgutil
 import re
-from pathlib import Path
 
+import interface
 import pytest
-import typer
+from interface import FROZEN, ROOT
 
 import statecodes
-from statecodes.cli.main import app
-from statecodes.pipeline.config.root import Config
 
-ROOT = Path(__file__).parents[1]
-RELEASED = json.loads(Path(__file__).with_name("released_interface.json").read_bytes())
+RELEASED = json.loads(FROZEN.read_bytes())
+
+
+def test_all_that_is_public_is_frozen():
+    pytest.importorskip("gymnasium")
+    assert interface.extended(RELEASED) == RELEASED, "Run `python tests/interface.py`."
 
 
 @pytest.mark.parametrize(("name", "released"), RELEASED["calls"].items(), ids=RELEASED["calls"])
@@ -36,8 +38,7 @@ def test_a_released_call_still_binds(name, released):
 
 @pytest.mark.parametrize(("command", "flags"), RELEASED["flags"].items())
 def test_released_flags_stay(command, flags):
-    parameters = typer.main.get_command(app).commands[command].params
-    assert set(flags) <= {flag for one in parameters for flag in one.opts + one.secondary_opts}
+    assert set(flags) <= set(interface.flags()[command])
 
 
 def test_released_targets_stay():
@@ -47,20 +48,7 @@ def test_released_targets_stay():
 
 
 def test_released_config_keys_stay():
-    schema = Config.model_json_schema()
-
-    def keys(part, prefix):
-        if "$ref" in part:
-            yield from keys(schema["$defs"][part["$ref"].rpartition("/")[2]], prefix)
-        for option in part.get("anyOf", []):
-            yield from keys(option, prefix)
-        if isinstance(part.get("additionalProperties"), dict):
-            yield from keys(part["additionalProperties"], f"{prefix}*.")
-        for key, value in part.get("properties", {}).items():
-            yield prefix + key
-            yield from keys(value, f"{prefix}{key}.")
-
-    assert set(RELEASED["config_keys"]) <= set(keys(schema, ""))
+    assert set(RELEASED["config_keys"]) <= interface.config_keys()
 
 
 def test_type_checkers_see_the_real_names(tmp_path):

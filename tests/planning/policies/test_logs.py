@@ -194,3 +194,32 @@ def test_a_long_way_is_found_though_the_logger_mostly_went_the_other_way():
         rows += [(state, "back", back, -1, False, 38), (state, "back", state, -1, False, 2)]
     policy = solve(pd.DataFrame(rows, columns=[*COLUMNS, "count"]))
     assert policy.actions[:60] == ["on"] * 60
+
+
+def test_a_choice_that_leads_to_a_lucky_state_earns_no_credit_for_it():
+    """Every way is worth 0, but some of the states that the first action leads to look better."""
+    table = {0: {a: [(0.8, 1 + a, 0, False), (0.2, 1 + (a + 1) % 10, 0, False)] for a in range(10)}}
+    table |= {state: {0: [(0.5, 11, 1, True), (0.5, 11, -1, True)]} for state in range(1, 11)}
+    logs = (logged(np.random.default_rng(seed), table, 200) for seed in range(40))
+    assert abs(np.mean([solve(log).estimate["value"] for log in logs])) < 0.12
+
+
+def test_the_interval_reaches_what_a_few_successes_taught():
+    """Only one of 27 ways opens the lock, so a fold has the successes to choose or to judge by."""
+    wrong = {0: [(1, 3, 0, True)], 2: [(1, 3, 0, True)]}
+    table = {
+        state: wrong | {1: [(0.9, state + 1, 1.0 * (state == 2), state == 2), (0.1, 3, 0, True)]}
+        for state in range(3)
+    }
+    table = {state: dict(sorted(actions.items())) for state, actions in table.items()}
+    table[3] = {0: [(1, 3, 0, True)]}
+    policies = [solve(logged(np.random.default_rng(seed), table, 60)) for seed in range(40)]
+    reached = [p.estimate["interval"][1] >= earns(table, p) - 1e-9 for p in policies if p.estimate]
+    assert np.mean(reached) >= 0.85
+
+
+def test_the_interval_allows_for_the_luck_of_the_starts():
+    log = bandits(np.random.default_rng(0), [0], [1], 400, n_states=10)
+    log["reward"] = log.state + log.reward / 100
+    width = np.ptp(solve(log).estimate["interval"])
+    assert width == pytest.approx(3.29 * log.reward.sem(), rel=0.05)

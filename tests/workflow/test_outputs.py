@@ -51,7 +51,8 @@ def test_the_report_needs_no_other_file_and_holds_every_verdict(finished):
     report = (finished / "figures/report.html").read_text()
     links = re.findall(r'(?:src|href)="(.{1,22})', report)
     images = [link for link in links if not link.startswith("#")]
-    claims, figures = rows_of(finished, "claims"), list(finished.folder.glob("figures/**/*.png"))
+    claims, pictures = rows_of(finished, "claims"), finished.folder.glob("figures/**/*.png")
+    figures = [picture for picture in pictures if picture.name != "rooms.png"]  # that one is data
     measured = [claim for claim in claims if claim["verdict"] != "not measured"]
     assert images == ["data:image/png;base64,"] * (len(figures) + len(measured))
     cards = re.findall(r'class="card" href="#(.*?)"', report)

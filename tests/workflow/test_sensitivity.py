@@ -10,7 +10,7 @@ def rows_of(project, table):
 
 def test_the_report_shows_the_readings_while_they_are_current(project):
     project.configure(
-        clustering={"readings": {"mine": {"bits_per_move": 8}}},
+        clustering={"readings": {"mine": {"bits_per_move": 0.01}}},
         sensitivity={"readings": ["mine"], "undone": {"any_radius": None}},
     )
     project.run("sensitivity")

@@ -119,3 +119,15 @@ def test_a_flag_of_any_name_that_is_true_only_on_last_rows_ends_episodes(read):
     ]
     steps, _ = read(" / ".join(["episode,x,a,reward,crashed", *rows]))
     assert (steps.names, steps.episodes[steps.terminated].tolist()) == (("x",), [1, 3, 5])
+
+
+def test_endings_that_all_fall_on_the_longest_length_are_time_outs(read):
+    rng, lengths = np.random.default_rng(0), [6] * 8 + [3, 4]
+    rows = [
+        f"{episode},{rng.random():.3f},{rng.random():.3f},1,0,{int(step == length - 1)}"
+        for episode, length in enumerate(lengths)
+        for step in range(length)
+    ]
+    steps, _ = read("ep,x,next_x,a,reward,done / " + " / ".join(rows))
+    assert steps.episodes[steps.terminated].tolist() == [8, 9]
+    assert "time_outs" in kinds(steps)

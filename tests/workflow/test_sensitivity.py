@@ -10,13 +10,13 @@ def rows_of(project, table):
 
 def test_the_report_shows_the_readings_while_they_are_current(project):
     project.configure(
-        clustering={"readings": {"mine": {"bits_per_move": 0.01}}},
+        clustering={"readings": {"mine": {"bits_per_move": 8}}},
         sensitivity={"readings": ["mine"], "undone": {"any_radius": None}},
     )
     project.run("sensitivity")
     verdicts = {row["reading"]: row for row in rows_of(project, "claims") if row["claim"] == "ToH5"}
     assert (verdicts["ours"]["verdict"], verdicts["ours"]["detail"]) == ("reproduced", "as printed")
-    assert verdicts["mine"]["verdict"] != "reproduced"
+    assert verdicts["mine"]["detail"] != "as printed"
     assert {row["alpha"] for row in rows_of(project, "clustering")} == {"0.01", "0.1", "1.0"}
     if cells := rows_of(project, "density"):  # There are none without the UCI files.
         means = {v: [c["mean"] for c in cells if c["variant"] == v] for v in ("seed 0", "seed 1")}

@@ -1,4 +1,4 @@
-"""The default density beside LightGBM, CatBoost and quantile-forest. See docs/measurements.md.
+"""The default density beside LightGBM, CatBoost and quantile-forest. See docs/methods/densities.md.
 
     python benchmarks/density.py [PART...] [--data FOLDER] [--seed N]
 

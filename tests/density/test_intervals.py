@@ -7,15 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from statecodes import LSCDE, DensityWarning, InputError, ReducedDensity
-from statecodes.density.average import candidates
+from statecodes.density.average import candidates, weights
 from statecodes.density.preparation import copies, wild_values
 
 pytestmark = pytest.mark.filterwarnings("ignore::statecodes.DensityWarning")
 
 
-def fit(X, y, weights=None, **splitting):
+def fit(X, y, counts=None, **splitting):
     model = ReducedDensity(None, n_folds=3, random_state=0)
-    return model.fit(X, y, sample_weight=weights, **splitting)
+    return model.fit(X, y, sample_weight=counts, **splitting)
 
 
 def coverage(model, X, y):
@@ -82,6 +82,15 @@ def test_a_random_walk_is_forecast_with_the_errors_of_forecasts():
     assert np.mean(covered) > 0.75 and kinds.count("drift") >= 2
     assert np.mean(spreads) > 1.5  # among its neighbours, a row is off by under 1
     assert fit(*rows(200), times=np.arange(200)).warnings_ == []
+
+
+def test_the_allowance_for_drift_reaches_the_model(monkeypatch):
+    (X, y), spreads = rows(40), []
+    for factor in (1.0, 1.5):
+        monkeypatch.setattr(weights, "drift", lambda *_, factor=factor: (factor, False))
+        model = fit(X, y, times=np.arange(40))
+        spreads.append(model.std(X))
+    assert np.median(spreads[1] / spreads[0]) == pytest.approx(1.5)
 
 
 def test_the_calibration_reaches_the_model(monkeypatch):

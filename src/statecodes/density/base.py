@@ -75,7 +75,7 @@ class Supervised(Estimator, BaseEstimator):
         times: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Copies of a row, and rows of one of `groups` or one span of `times`, share a fold."""
+        """Learn. Copies of a row, and rows of one of `groups` or span of `times`, share a fold."""
         X, Y = self._training_rows(X, y)
         groups, times = row_codes("groups", groups, len(X)), row_codes("times", times, len(X))
         if groups is None and times is None:
@@ -160,6 +160,7 @@ class ConditionalDensity(Supervised):
         return with_surprise(self.model_, log_pdf, Y)
 
     def pdf(self, X: ArrayLike, y: ArrayLike) -> Array:
+        """Return p(y|x) for each row: the exponential of `log_pdf`."""
         return np.exp(self.log_pdf(X, y))
 
     def cdf(self, X: ArrayLike, y: ArrayLike) -> Array:

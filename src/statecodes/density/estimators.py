@@ -1,8 +1,4 @@
-"""LSCDE and εKDE as scikit-learn estimators.
-
-Input widths and radii are in standard deviations of the inputs, and output widths are shares of
-the output's range. Each may be a number, a list to choose from, or None for the default list.
-"""
+"""LSCDE and εKDE as scikit-learn estimators."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -25,18 +21,29 @@ from statecodes.seeds import RandomState
 
 
 class LSCDE(ConditionalDensity):
-    """Least-squares conditional density estimation, tuned by cross-validation.
+    """Least-squares conditional density estimation [1]_, tuned by cross-validation.
 
     Parameters
     ----------
-    input_width, output_width, ridge : σx, σy and λ. `input_width="same"` ties σx to σy.
-    n_centres : the most training rows that carry a kernel.
-    n_folds : folds of the cross-validation.
-    min_width : the smallest default output width, in the units of y; None is 3.2% of its range.
+    input_width, output_width, ridge : float, list to choose from, or None for the default list
+        σx in standard deviations, or "same" as σy; σy as a share of the output's range; and λ.
+        The values chosen become `input_width_`, `output_width_` and `ridge_`.
+    n_centres : int
+        The most training rows that carry a kernel.
+    min_width : float, list or None
+        The smallest default output width, in the units of y. None is 3.2% of its range.
+    n_folds, random_state
+        As for `ReducedDensity`.
 
-    Attributes
+    References
     ----------
-    input_width_, output_width_, ridge_ : the values chosen.
+    .. [1] Sugiyama et al., IEICE Transactions on Information and Systems E93-D(3), 2010.
+
+    Examples
+    --------
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 100, 1))
+    >>> LSCDE(random_state=0).fit(x, x + noise / 2).predict([[1.0]]).round()
+    array([[1.]])
     """
 
     _format = ("LSCDE", FORMAT)
@@ -86,13 +93,19 @@ class EpsilonKDE(ConditionalDensity):
 
     Parameters
     ----------
-    radius, output_width : ε and σy.
-    n_centres : the most training rows that are kept; more are thinned at random.
-    n_folds, min_width : as for LSCDE.
+    radius, output_width : float, list to choose from, or None for the default list
+        ε in standard deviations, and σy as a share of the output's range. The values chosen become
+        `radius_` and `output_width_`.
+    n_centres : int
+        The most training rows that are kept. More are thinned at random.
+    n_folds, min_width, random_state
+        As for `LSCDE`.
 
-    Attributes
-    ----------
-    radius_, output_width_ : the values chosen.
+    Examples
+    --------
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 100, 1))
+    >>> EpsilonKDE(random_state=0).fit(x, x + noise / 2).predict([[1.0]]).round()
+    array([[1.]])
     """
 
     _format = ("EpsilonKDE", FORMAT)

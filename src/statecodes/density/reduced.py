@@ -63,37 +63,58 @@ _FEW_ROWS = 500  # beyond which kernels in a subspace add nothing to a trend and
 
 
 class ReducedDensity(SubspaceTransformer, ConditionalDensity):
-    """p(y|x) from low-dimensional views of x, with the dimension chosen by cross-validation.
+    """The distribution of y given x, with calibrated intervals and the directions that matter.
 
-    By default the density is an average of kernels in subspaces, densities around a trend, and
-    forests. Several outputs each get such a density, and a copula joins them.
-    `components_` is then the best single subspace: a summary of the model. With a
-    number for `n_components`, the density depends on x through `components_` alone.
+    It averages densities around a trend, forests, and on small tables kernels in a subspace [1]_.
+    Several outputs each get such a density, and a copula joins them.
 
     Parameters
     ----------
-    n_components : "auto", a number, or None for no reduction.
-    reducer : "sce" or "smi".
-    support : what y can be, for all outputs or as a list: "auto" finds out, "real" turns that off,
-        and "positive", "unit", "count", "integer" or bounds such as "0:100" state it.
-    trend : whether the densities that are not kernels in a subspace join the average.
-    min_width : the narrowest kernel, in the units of y. With None it is 3.2% of the range of y
-        for kernels on y, while kernels on the trend's residuals follow the residuals' spread,
-        and a continuous output's density is widened or narrowed to calibrate its intervals.
-        A number makes the support real.
-    n_folds : folds of the cross-validation.
-    preset : "published" fits one LSCDE in one subspace by the published protocol, scaled on the
-        training rows. It has no trend, a real support, and its own floor.
+    n_components : "auto", int or None
+        With "auto", the subspace is only a summary of the model. With a number, the density
+        depends on x through that many directions alone. None reduces nothing.
+    reducer : "sce" or "smi"
+        The criterion of the search for a subspace.
+    support : str or list of str
+        What y can be, for all outputs or for each: "auto" finds out, "real" turns that off, and
+        "positive", "unit", "count", "integer" or bounds such as "0:100" state it.
+    trend : bool
+        False leaves only kernels in a subspace, which cover all outputs at once.
+    min_width : float, list or None
+        The narrowest kernel, in the units of y. A number makes the support real, and turns off the
+        calibration. With None it is 3.2% of the range of y, but less around the trend.
+    n_folds : int
+        Folds of the cross-validation.
+    preset : "default" or "published"
+        "published" fits one LSCDE in one subspace, to at most 2,000 rows, with a real support.
+    random_state : int, Generator or None
+        Seeds the fit.
 
     Attributes
     ----------
-    Those of `SubspaceTransformer`, and:
-    support_ : for each output, what it was taken to be. Print one to read it.
-    encoded_names_ : the columns of `loadings_`, once categories and gaps are encoded.
-    weights_ : the share of each kind of density in the average.
-    explained_ : the share of the variance of `predict` that `transform` accounts for.
-    outliers_ : the rows that were left out, because an output there is wildly far from the others.
-    warnings_ : what `fit` warned of.
+    dimension_, components_, loadings_, shares_, dimension_losses_, stability_
+        The subspace, as for `SCEReducer`.
+    explained_ : float
+        The share of the variance of `predict` that `transform` accounts for.
+    encoded_names_ : list of str
+        The columns of `loadings_`, once categories and gaps are encoded.
+    weights_ : dict
+        The share of each kind of density in the average.
+    outliers_ : ndarray
+        The rows that were left out, because an output there is wildly far from the others.
+    warnings_ : list of str
+        What `fit` warned of. Each entry has a `kind`.
+
+    References
+    ----------
+    .. [1] Tangkaratt, Xie and Sugiyama, Neural Computation 27(1), 2015.
+
+    Examples
+    --------
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 100, 1))
+    >>> model = ReducedDensity(random_state=0).fit(x, np.ravel(3 * x + 0.6 * noise))
+    >>> model.quantile([[1.0]], [0.05, 0.95]).round()
+    array([[2., 4.]])
     """
 
     _format = ("ReducedDensity", FORMAT)
@@ -135,10 +156,11 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
         times: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Rows of one of `groups` are held out together. With `times`, the fit looks forwards.
+        """Learn the density. X may have gaps, and if it is a data frame, columns of text.
 
-        X may have gaps, and if it is a data frame, columns of text or categories. A row counts in
-        proportion to its `sample_weight`, and copies of a row count as one row of their weight.
+        A row counts in proportion to its `sample_weight`, and copies count as one row of their
+        weight. Rows of one of `groups` are held out together, so the intervals suit new groups.
+        Otherwise, with `times`, later rows are held out from earlier ones, so they suit forecasts.
         """
         check_choice("reducer", self.reducer, CRITERIA)
         check_choice("trend", self.trend, (True, False))
@@ -155,7 +177,7 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
                 raise InputError("The published preset takes no groups, times or weights.")
             # The encoder draws from a stream of its own, so the preset's stays as it is.
             folds = deal(len(X), self.n_folds, np.random.default_rng(0), copies(values, Y))
-            rows, notes = folds.order, list[Note]()
+            rows, notes, self.outliers_ = folds.order, list[Note](), np.empty(0, int)
         else:
             rows, weights, self.outliers_, notes = distinct_rows(
                 values, Y, sample_weight, groups, self._output_names
@@ -174,7 +196,9 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
             pairs = list(zip(self._output_names, kinds, strict=True))
             training = TrainingSet(X, Y[rows], folds, rng, self._min_width(Y), kinds=pairs)
             notes += self._fit_default(training, self._encoder, dimensions, report)
-            floor = training.floor
+            floor, drawn = training.floor, folds.drawn()[:5000]
+            if isinstance(self.model_, JointDensity):
+                self.model_ = self.model_.matched(X[drawn], Y[rows[drawn]], rng)
         self.explained_ = self._explained(X[:500], folds.of_row[:500])
         on_floor = any(
             each.weight_at_width(floor) > 0.5 and not any(s.has_masses for s in each.supports)
@@ -193,6 +217,7 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
 
     @property
     def support_(self) -> list[Support]:
+        """What each output was taken to be. Print an entry to read it."""
         return list(self.model_.supports) or [Support()] * len(self._output_names)
 
     def _kinds(self, n_outputs: int) -> list[str]:
@@ -218,7 +243,7 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
         fits, notes = list[tuple](), []
         for own in map(training.only, range(n_outputs)) if apart else [training]:
             report("Densities", len(fits), n_outputs)
-            source = Candidates(own)
+            source = Candidates(own, apart)
             fits.append(average(source, self._candidates(source, found, view, bool(search))))
             notes += source.notes
         models, shares, levels = zip(*fits, strict=True)

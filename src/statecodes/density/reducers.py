@@ -28,24 +28,12 @@ from statecodes.seeds import RandomState
 
 
 class SubspaceTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Supervised):
-    """An estimator that finds a subspace of the inputs.
-
-    Attributes
-    ----------
-    dimension_ : of the subspace.
-    components_ : orthonormal rows that span it, in the units of X.
-    loadings_ : orthonormal rows that span it for standardised inputs, the weightiest first. They
-        show what a direction is made of, and `transform` uses them.
-    shares_ : how much of the change in y's distribution lies along each row of `loadings_`.
-    dimension_losses_ : the cross-validated CRPS of the outputs' ranks in each dimension tried.
-    stability_ : the mean squared canonical correlation between the coordinates that two halves of
-        the rows give, each on its own. It is 1 if they agree, and near 0 for chance directions.
-    """
+    """An estimator that finds a subspace of the inputs. `SCEReducer` lists its attributes."""
 
     n_components: int | str | None
 
     def transform(self, X: ArrayLike) -> Array:
-        """Return the coordinates in the subspace: the standardised X times `loadings_.T`."""
+        """Return the coordinates in the subspace: the standardised X times ``loadings_.T``."""
         X = self._inputs(X)
         return self._standardise(self._filled(X)) @ self.loadings_.T
 
@@ -107,21 +95,47 @@ class _Reducer(SubspaceTransformer):
 
 
 class SCEReducer(_Reducer):
-    """Finds the subspace of least squared-loss conditional entropy (Tangkaratt et al., 2015).
+    """Finds the subspace of least squared-loss conditional entropy [1]_.
 
-    The search starts from the outer product of gradients (Xia, 2007), and keeps that start unless
+    The search starts from the outer product of gradients [2]_, and keeps that start unless
     held-out rows clearly favour what it finds.
 
     Parameters
     ----------
-    n_components : the dimension, or "auto" to choose it by cross-validation.
-    n_starts : starting subspaces optimised in each fold and dimension.
-    max_iterations, optimiser : "lbfgs", or the published "geodesic" line search.
-    n_folds : folds of the cross-validation. The subspace is refitted in each.
+    n_components : int or "auto"
+        The dimension, or "auto" to choose it by cross-validation.
+    n_starts, max_iterations : int
+        How many starts are optimised in each fold and dimension, and for how many steps.
+    optimiser : "lbfgs" or "geodesic"
+        The second is the published line search.
+    n_folds, random_state
+        As for `ReducedDensity`. The subspace is refitted in each fold.
 
     Attributes
     ----------
-    Those of `SubspaceTransformer`, and stopped_because_ : why the last optimisation ended.
+    dimension_ : int
+        Of the subspace.
+    components_, loadings_ : ndarray
+        Orthonormal rows that span it, in the units of X and for standardised inputs.
+    shares_ : ndarray
+        How much of the change in y's distribution lies along each row of `loadings_`, most first.
+    dimension_losses_ : dict
+        The cross-validated CRPS of the outputs' ranks in each dimension tried.
+    stability_ : float
+        Near 1 if two halves of the rows give the same coordinates, and near 0 for chance ones.
+    stopped_because_ : str
+        Why the last optimisation ended, or "no gain on its start".
+
+    References
+    ----------
+    .. [1] Tangkaratt, Xie and Sugiyama, Neural Computation 27(1), 2015.
+    .. [2] Xia, Annals of Statistics 35(6), 2007.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(100, 3))
+    >>> abs(SCEReducer(1, random_state=0).fit(X, X[:, 1] ** 2).components_).round()
+    array([[0., 1., 0.]])
     """
 
     _format = ("SCEReducer", FORMAT)
@@ -129,9 +143,19 @@ class SCEReducer(_Reducer):
 
 
 class SMIReducer(_Reducer):
-    """Finds the subspace of greatest squared-loss mutual information (Suzuki & Sugiyama, 2013).
+    """Finds the subspace of greatest squared-loss mutual information [1]_.
 
-    Parameters and attributes are those of `SCEReducer`.
+    Its parameters and attributes are those of `SCEReducer`.
+
+    References
+    ----------
+    .. [1] Suzuki and Sugiyama, Neural Computation 25(3), 2013.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(100, 3))
+    >>> SMIReducer(1, random_state=0).fit_transform(X, X[:, 1] ** 2).shape
+    (100, 1)
     """
 
     _format = ("SMIReducer", FORMAT)

@@ -51,6 +51,14 @@ class TransitionModel(Estimator, BaseEstimator):
         The dimension of z.
     warnings_ : list
         What `fit` warned of.
+
+    Examples
+    --------
+    >>> states, pushes, noise = np.random.default_rng(0).normal(size=(3, 60))
+    >>> model = TransitionModel(None, random_state=0)
+    >>> model = model.fit(states, pushes, states + pushes + noise / 100)
+    >>> model.rollout([1.0], [1, -1], random_state=0).ravel().round()
+    array([1., 2., 1.])
     """
 
     _format = ("TransitionModel", 2)

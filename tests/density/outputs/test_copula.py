@@ -5,8 +5,11 @@ import pytest
 from scipy import stats
 
 from statecodes import ReducedDensity
+from statecodes.density.average import FittedDensity, JointDensity, Member
+from statecodes.density.lscde import unconditional
 from statecodes.density.mixture import Mixture, kernel_part
-from statecodes.density.outputs import Coupled, Support, Warped
+from statecodes.density.outputs import Coupled, Dependence, Support, Warped
+from statecodes.density.preparation import Scaling
 
 CORRELATION = np.array([[1, 0.8], [0.8, 1]])
 TRUTH = stats.multivariate_normal([1, -2], CORRELATION * np.outer([2, 3], [2, 3]))
@@ -44,3 +47,26 @@ def test_a_correlation_that_switches_with_x_is_drawn_so():
     for rows in (X[:, 0] > 0.3, X[:, 0] < -0.3):
         truth = np.corrcoef(Y[rows].T)[0, 1]
         assert np.corrcoef(draws[rows].T)[0, 1] == pytest.approx(truth, abs=0.05)
+
+
+def test_a_copula_that_is_too_loose_is_tightened_and_a_right_one_is_not():
+    unit = Scaling(np.zeros(1), np.ones(1))
+    kernel = unconditional(np.zeros((1, 1)), np.eye(1), 1)
+    standard = FittedDensity(unit, unit, [Member([kernel])], supports=[Support()])
+    rng, X = np.random.default_rng(0), np.zeros((2000, 1))
+    Y = rng.multivariate_normal([0, 0], CORRELATION, 2000)
+    for start, is_kept in ((0.73, False), (0.81, True)):
+        matrix = np.array([[[1, start], [start, 1]]])
+        copula = Dependence(np.zeros((1, 2)), matrix, np.ones(1), np.eye(1))
+        model = JointDensity([standard] * 2, copula).matched(X, Y, rng)
+        assert (model.dependence is copula) == is_kept
+        assert model.given(X[:1]).covariance()[0] == pytest.approx(CORRELATION, abs=0.03)
+
+
+def test_draws_of_small_counts_correlate_as_the_counts_do():
+    rng = np.random.default_rng(0)
+    X, noise = rng.normal(size=(700, 1)), rng.normal(size=(700, 3))
+    Y = np.floor(np.exp((noise[:, :2] + 2 * noise[:, [2]]) / 3))
+    model = ReducedDensity(None, n_folds=2, random_state=0).fit(X, Y)
+    draws = model.sample(X, 30, random_state=0).reshape(-1, 2)
+    assert np.corrcoef(draws.T) == pytest.approx(np.corrcoef(Y.T), abs=0.03)

@@ -30,8 +30,10 @@ class TableModel(Stored):
 
     Attributes
     ----------
-    density : the `ReducedDensity`, which takes what `encode` returns.
-    inputs, targets : the columns. An input has a `name`, and `levels` if it holds categories.
+    density : ReducedDensity
+        The fitted density, which takes what `encode` returns.
+    inputs, targets : list
+        The columns. An input has a `name`, and `levels` if it holds categories.
     """
 
     _format = (MODEL_KIND, 3)

@@ -35,6 +35,7 @@ _FOREST_ROWS, _RESIDUAL_ROWS, _PROCESS_ROWS, _SMOOTH_ROWS = 400_000, 100_000, 40
 _FEWEST_ROWS, _MOST_OUTPUTS = 30, 4
 # In units of the residuals' spread. On few rows, the last two gain density and lose quantiles.
 _FOREST_WIDTHS = (0.6, 0.35, 0.2, 0.12, 0.07)
+_POOLED = 0.1  # of the rows, at either end
 _NO_BOOSTING = Note(
     "no_boosting",
     "LightGBM could not be loaded, so the model has no boosted trees and may be less accurate. "
@@ -53,9 +54,14 @@ class Candidate(NamedTuple):
 
 
 class Candidates:
-    """`features` are the scaled inputs, then the trend as predicted for each row without it."""
+    """`features` are the scaled inputs, then the trend as predicted for each row without it.
 
-    def __init__(self, training: TrainingSet) -> None:
+    A forest's tails rest on a few rows, which differ by chance from one output's forest to the
+    next. So an output that will be `coupled` to others has its tails pooled, if that costs nothing.
+    """
+
+    def __init__(self, training: TrainingSet, coupled: bool = False) -> None:
+        self._coupled = coupled
         self.training, self.features, self.residuals = training, training.X, training.Y
         self.trend: Blend | None = None
         self.remoteness: Remoteness | None = None
@@ -155,24 +161,24 @@ class Candidates:
         targets = (self.residuals if of_residual else self.training.Y)[: forest.unseen.shape[1]]
         unit = np.sqrt(np.diag(_second_moment(self.residuals)))
         step = np.maximum(unit / 10, np.ptp(targets, axis=0) / 1000)
-        density, frame = (
-            forest.density(targets, step, np.eye(len(unit))),
-            Member([], 1, of_residual),
-        )
-        parts = [
-            frame.placed(density.given(self.features[r], forest.unseen[:, r]), self.features[r])
-            for r in self.held_rows
-        ]
-        best, best_score = parts, -np.inf
-        for width in _FOREST_WIDTHS[: 3 if len(targets) < LARGE else None]:
-            covariance = self._allowed(np.diag((width * unit) ** 2))
-            held_out = [replace(part, covariance=covariance) for part in parts]
-            # Other candidates will cover the few rows that a narrow kernel misses.
-            scores = self.log_likelihoods(held_out)
-            if (score := np.maximum(scores, np.median(scores) - 5).mean()) <= best_score:
-                break
-            best, best_score = held_out, score
-        final = partial(forest.final.density, targets, step, best[0].covariance)
+        density = forest.density(targets, step, np.eye(len(unit)))
+        frame, best, best_score = Member([], 1, of_residual), list[Part](), -np.inf
+        for pooled in (0.0, _POOLED)[: 1 + self._coupled]:
+            trial, last = replace(density, pooled=pooled), -np.inf
+            parts = [
+                frame.placed(trial.given(self.features[r], forest.unseen[:, r]), self.features[r])
+                for r in self.held_rows
+            ]
+            for width in _FOREST_WIDTHS[: 3 if len(targets) < LARGE else None]:
+                covariance = self._allowed(np.diag((width * unit) ** 2))
+                held_out = [replace(part, covariance=covariance) for part in parts]
+                # Other candidates will cover the few rows that a narrow kernel misses.
+                scores = self.log_likelihoods(held_out)
+                if last >= (last := np.maximum(scores, np.median(scores) - 5).mean()):
+                    break
+                if last > best_score:
+                    best, best_score = held_out, last
+                    final = partial(forest.final.density, targets, step, covariance, pooled)
         return Candidate(name, best, lambda: replace(frame, densities=[final()]))
 
     def _lscde(

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from statecodes.density.ekde import NeighbourDensity
-from statecodes.density.kernels import Array
+from statecodes.density.kernels import Array, row_blocks
 from statecodes.density.learners import Blend, LeafDensity, Networks, Remoteness, Spread, Trend
 from statecodes.density.lscde import KernelDensity
 from statecodes.density.mixture import Mixture, Part
@@ -17,6 +17,7 @@ from statecodes.density.preparation import Scaling
 # Scaled inputs are cut off here, so that their squares stay finite.
 _FARTHEST = 1e100
 _SURPRISE = 1e-9
+_TIGHTER = (1.1, 1.2, 1.35)  # more would cost too much log-density
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,29 @@ class JointDensity:
     def given(self, X: Array) -> Warped:
         scores = self.dependence.given(self.marginals[0].inputs(X.reshape(-1, *X.shape[-2:])))
         return Warped.of(Coupled([m.latent(X) for m in self.marginals], scores), self.supports)
+
+    def matched(self, X: Array, Y: Array, rng: np.random.Generator) -> "JointDensity":
+        """Tighten the copula if draws correlate clearly less than the rows' own outputs do.
+
+        Each output's model has errors of its own, which loosen the ties between their draws.
+        """
+        X, Y = (each[: min(5000, 10_000 // Y.shape[1])] for each in (X, Y))
+        pairs, model = np.triu_indices(Y.shape[1], 1), self
+        ties = _correlations(Y)[pairs]
+        allowed, weights = 0.005 + (1 - ties**2) / np.sqrt(len(Y)), ties**2 * (abs(ties) > 0.3)
+        for power in _TIGHTER if weights.any() else ():
+            laws = (model.given(X[rows]) for rows in row_blocks(len(X), 5 * self.n_centres))
+            draws = np.vstack([law.sample(20_000 // len(X), rng) for law in laws])
+            drawn = _correlations(draws.reshape(-1, Y.shape[1]))[pairs]
+            if weights @ (np.sign(ties) * (ties - drawn) - allowed) <= 0:
+                break
+            model = replace(self, dependence=self.dependence.tightened(power))
+        return model
+
+
+def _correlations(Y: Array) -> Array:
+    standard = Scaling.learn(Y, "standard")(Y)
+    return standard.T @ standard / len(Y)
 
 
 def with_surprise(model: FittedDensity | JointDensity, log_pdf: Array, Y: Array) -> Array:

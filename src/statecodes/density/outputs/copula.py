@@ -6,7 +6,7 @@ weights. Whatever the copula is, it leaves each output's own distribution as it 
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -99,6 +99,14 @@ class Dependence:
         means, covariances = [*self.means, shift[0]], [*self.covariances, np.eye(shift.shape[1])]
         parts = zip(logs, means, covariances, strict=True)
         return Mixture([Part(log, mean[None], each, shift) for log, mean, each in parts])
+
+    def tightened(self, power: float) -> "Dependence":
+        """Raise each component's matrix of correlations to a `power`, and keep its variances."""
+        spreads = np.sqrt(self.covariances.diagonal(axis1=1, axis2=2))[..., None]
+        sizes, axes = np.linalg.eigh(self.covariances / spreads / spreads.mT)
+        factors = axes * (sizes[:, None].clip(0) ** power).clip(1e-7) ** 0.5
+        factors *= spreads / np.linalg.norm(factors, axis=2, keepdims=True)
+        return replace(self, covariances=factors @ factors.mT)
 
 
 def fit_dependence(

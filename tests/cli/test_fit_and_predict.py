@@ -178,10 +178,18 @@ def test_a_model_of_format_version_2_still_predicts_the_same(predict):
 
 
 def test_the_tutorial_runs(cli, tmp_path):
-    output, _ = run_tutorial("tutorials/table.md", tmp_path, cli)
-    summary = json.loads((tmp_path / "kiln" / "summary.json").read_text())
-    assert summary["held_out_loss"] < summary["baseline_loss"] and "Left out 'id'" in output
-    assert len(pd.read_csv(tmp_path / "predictions.csv")) == 3
+    output, names = run_tutorial("tutorials/table.md", tmp_path, cli)
+    summary = json.loads((tmp_path / "diabetes" / "summary.json").read_text())
+    assert summary["held_out_loss"] < summary["baseline_loss"] and "training rows" in output
+    assert set(list(summary["directions"][0])[:4]) >= {"bmi", "s5"}
+    means = pd.read_csv(tmp_path / "predictions.csv").progression_mean
+    assert names["risks"][means.argmax()] > 0.3 > 0.1 > names["risks"][means.argmin()]
+
+
+def test_the_guide_runs(cli, tmp_path):
+    model = run_tutorial("guides/densities.md", tmp_path, cli)[1]["model"]
+    assert str(model.support_[0]).startswith("a whole number, at least 0")
+    assert model.shares_[0] > 0.8 and model.loadings_[0, 0] > 0.95
 
 
 def test_copies_are_held_out_together_and_a_wrong_cell_is_named(tmp_path):

@@ -92,13 +92,16 @@ def test_wrong_shapes_are_named(model):
         TransitionModel().rollout([0.0], [0.0])
 
 
-def test_the_tutorial_runs(cli, tmp_path):
+def test_the_guide_runs(cli, tmp_path):
     _, names = run_tutorial("guides/transition-models.md", tmp_path, cli)
-    errors = names["errors"]
-    assert errors["default"].mean() < 1.1 * errors["linear Gaussian"].mean()
-    assert (errors["default"] < errors["kernels, no reduction"]).all()
-    assert names["log_densities"]["default"] > names["log_densities"]["linear Gaussian"] + 1
-    assert (tmp_path / "horizon.png").exists()
+    states, actions, following = names["new"]
+    design = np.c_[names["states"], names["actions"], np.ones(200)]
+    slopes = np.linalg.lstsq(design, names["next_states"])[0]
+    linear = stats.multivariate_normal(cov=np.cov((names["next_states"] - design @ slopes).T))
+    residuals = following - np.c_[states, actions, np.ones(len(states))] @ slopes
+    assert names["errors"].std() < 1.1 * residuals.std()
+    assert names["score"] > linear.logpdf(residuals).mean() + 1
+    assert names["planned"].shape == names["held"].shape == (100, 6, 4)
 
 
 def test_past_steps_reveal_a_velocity_that_is_not_logged(tmp_path):

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from statecodes import ReducedDensity
+from statecodes.density import reduced
 from statecodes.density.average import FittedDensity, JointDensity, Member
 from statecodes.density.lscde import unconditional
 from statecodes.density.mixture import Mixture, kernel_part
@@ -63,10 +64,12 @@ def test_a_copula_that_is_too_loose_is_tightened_and_a_right_one_is_not():
         assert model.given(X[:1]).covariance()[0] == pytest.approx(CORRELATION, abs=0.03)
 
 
-def test_draws_of_small_counts_correlate_as_the_counts_do():
+def test_a_fit_tightens_its_copula_and_tries_pooled_tails(monkeypatch):
+    loose = Dependence(np.zeros((1, 2)), np.array([[[1, 0.6], [0.6, 1]]]), np.ones(1), np.eye(1))
+    monkeypatch.setattr(reduced, "fit_dependence", lambda *given: loose)
     rng = np.random.default_rng(0)
-    X, noise = rng.normal(size=(700, 1)), rng.normal(size=(700, 3))
-    Y = np.floor(np.exp((noise[:, :2] + 2 * noise[:, [2]]) / 3))
-    model = ReducedDensity(None, n_folds=2, random_state=0).fit(X, Y)
-    draws = model.sample(X, 30, random_state=0).reshape(-1, 2)
-    assert np.corrcoef(draws.T) == pytest.approx(np.corrcoef(Y.T), abs=0.03)
+    X, Y = rng.normal(size=(600, 1)), rng.multivariate_normal([0, 0], CORRELATION, 600)
+    model = ReducedDensity(None, n_folds=2, random_state=0).fit(X, np.sinh(Y))
+    assert model.model_.dependence.covariances[0, 0, 1] > 0.7
+    parts = [member.densities[0] for each in model.model_.marginals for member in each.members]
+    assert any(getattr(part, "pooled", 0) for part in parts)

@@ -12,6 +12,7 @@ from interface import PUBLIC
 
 from statecodes import OptionSet, load, solve
 from statecodes.commands.cluster_picture import draw_folder
+from statecodes.commands.control.description import describe_controller
 from statecodes.commands.modelling.pictures import draw_fit
 from statecodes.papers.gecrp.stored import ChainBlock
 from statecodes.paths.weights import PathTable
@@ -173,6 +174,16 @@ def test_a_folder_of_learn_acts_on_its_column_of_lists(as_frame):
     assert controller.act([0.7, 0.0]) == "left"
     assert controller.report_ == load_json(folder / "summary.json", "controller summary", 1)
     assert len(load(folder / "space.npz")) >= len(controller.centres_)
+
+
+def test_a_folder_of_learn_of_version_2_keeps_its_verdict_and_follows_a_run(tmp_path, cli):
+    folder, out = SECOND / "learn_folder", tmp_path / "actions.csv"
+    summary = load_json(folder / "summary.json", "controller summary", 2)
+    assert load(folder).report_ == summary
+    assert (summary["verdict"], summary["history"]["dead_time"]) == ("better", 4)
+    assert "Verdict: better. The controller is the linear" in "".join(describe_controller(summary))
+    assert cli("act", folder, folder / "observations.csv", "--out", out)[0] == 0
+    pd.testing.assert_frame_equal(pd.read_csv(out), pd.read_csv(folder / "actions.csv"))
 
 
 def test_clusters_of_both_methods_open_whole():

@@ -1,15 +1,17 @@
 import warnings
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from control_logs import cart_log, oven_error, oven_logger, readings_of, run_oven
+from control_logs import cart_log, framed, oven_error, oven_logger, readings_of, run_oven
 
 from statecodes import Controller, ControlWarning, InputError
 from statecodes.control.candidates.linear import regulator
 from statecodes.control.history.memory import History
 from statecodes.control.judge.ground import Ground
-from statecodes.control.judge.replay import Judge
-from statecodes.control.judge.verdict import Gain, deal
+from statecodes.control.judge.logger import Habits
+from statecodes.control.judge.replay import Judge, Runs
+from statecodes.control.judge.verdict import Choice, Gain, deal, decide, estimate
 
 pytestmark = pytest.mark.filterwarnings("ignore::statecodes.ControlWarning")
 
@@ -30,9 +32,9 @@ def test_one_long_run_under_pi_with_a_delay_and_blanks_gives_a_better_controller
     report, error = oven.report_, oven_error(oven.start())
     assert (report["verdict"], report["episodes"], report["warnings"]) == ("better", 1, [])
     assert error < 0.8 * oven_error(oven_logger(0))
-    assert -report["estimate"]["return"] / report["estimate"]["steps"] == pytest.approx(
-        error, rel=0.5
-    )
+    again = run_oven(oven.start(), 3_000)  # with the log's own set points
+    real = (again["shown"] - again["wanted"]).abs().mean() * report["estimate"]["steps"]
+    assert -report["estimate"]["return"] == pytest.approx(real, rel=0.35)
     assert oven_error(oven._with("clone").start()) < 1.15 * oven_error(oven_logger())
 
 
@@ -84,9 +86,7 @@ def test_the_judge_replays_the_log_and_charges_for_endings_and_for_leaving_it():
     log = cart_log(40, n_noise=0)
     log["rewards"] = 3 + log["observations"][:, 0]
     log["terminated"] = log["next_observations"][:, 0] > 1.5
-    few = {name: each[:300] for name, each in log.items()}
-    frame = Controller(reduce=False).fit(**few)._parts.frame
-    readings = readings_of(**log).log.projected(frame.history.W, frame.history.origin)
+    frame, readings = framed(log)
     judge = Judge(frame, readings, readings, Ground(frame, readings), np.random.default_rng(0))
     starts = np.flatnonzero((readings.remaining == 30) & (np.abs(readings.before[:, 0]) < 1))[:5]
     steps = iter(range(100))
@@ -102,6 +102,62 @@ def test_the_judge_replays_the_log_and_charges_for_endings_and_for_leaving_it():
     assert runs.rewards[1, :, :30] == pytest.approx(logged, rel=0.05)
     assert runs.rewards[2, :, :2].min() > 1 and runs.rewards[2, :, 40:].max() < 0.01
     assert runs.is_lost[3, :, 5:].all() and not runs.rewards[3, :, 5:].any()
+
+
+def test_a_replay_meets_the_logged_gusts_and_set_points_and_pays_for_a_small_error():
+    rng, level = np.random.default_rng(0), np.zeros(1_201)
+    goal, push = np.repeat(rng.uniform(-1, 1, 60), 20), rng.uniform(-1, 1, 1_200)
+    for step in range(1_200):
+        level[step + 1] = 0.7 * level[step] + 0.3 * push[step] + 0.1 * rng.normal()
+    seen, rewards = np.column_stack([level[:-1], goal]), -np.abs(level[:-1] - goal)
+    frame, log = framed({"observations": seen, "actions": push, "rewards": rewards})
+    judge, steps = Judge(frame, log, log, Ground(frame, log), rng), iter(range(50))
+    policies = [lambda _: log.levels[[0]], lambda _: log.levels[[100 + next(steps)]] + 0.02]
+    runs = judge.run(policies, np.array([100]), 50)
+    shifted = level[100:150] + 0.02 * (1 - 0.7 ** np.arange(50))
+    assert runs.rewards[1, 0] == pytest.approx(-np.abs(shifted - goal[100:150]), abs=0.003)
+    later = judge.run(policies[:1], np.array([1_190]), 50).readings[0, 0, 12:, 1]
+    assert len(np.unique(later.round(6))) in (2, 3)  # set points go on changing past the log's end
+
+
+def runs_of(rewards, alive=1.0):
+    """`rewards` are policies × starts × steps, and each start is in an episode of its own."""
+    is_logged, nothing = np.ones(rewards.shape[1:], dtype=bool), np.zeros(rewards.shape)
+    return Runs(
+        rewards, nothing + alive, nothing > 0, nothing, is_logged, np.arange(len(is_logged))
+    )
+
+
+@pytest.mark.parametrize(
+    ("clone", "rival", "scatter", "word", "acting"),
+    [
+        (0, 2, 1, "better", "linear"),
+        (0, 2, 9, "level", "clone"),  # the gain may be chance
+        (0, 0.1, 0, "level", "clone"),  # it is certain, but tiny
+        (-3, -1, 1, "unproven", "clone"),
+    ],
+)
+def test_only_a_clear_and_sizeable_gain_unseats_the_clone(clone, rival, scatter, word, acting):
+    gains = [np.zeros(20), np.full(20, clone), rival + scatter * np.resize([1, -1], 20)]
+    judge = SimpleNamespace(
+        frame=SimpleNamespace(
+            actions=SimpleNamespace(allowed=np.array), history=SimpleNamespace(rest=np.zeros(1))
+        ),
+        limits=SimpleNamespace(usual=(-20, 0)),
+        starts=np.arange,
+        run=lambda *_: runs_of(np.array(gains)[:, :, None] - 10),
+    )
+    kinds = {x: type(x, (), {"name": x, "start": lambda *_: None})() for x in ("clone", "linear")}
+    choice = Choice(kinds["linear"], Gain(0, 1, 20), kinds, {})
+    verdict = decide(judge, choice, kinds["clone"], Habits(0, 1, None), np.ones(1))
+    assert (verdict.word, verdict.acting.name) == (word, acting)
+    assert verdict.runs.rewards[1].mean() == pytest.approx({"clone": clone}.get(acting, rival) - 10)
+
+
+@pytest.mark.parametrize(("alive", "expected"), [(1, 10), (0, 10 * (1 - 0.9**8))])
+def test_the_estimate_is_discounted_and_goes_on_unless_the_run_has_ended(alive, expected):
+    found = estimate(runs_of(np.ones((2, 3, 8)), alive), np.ones(8), 0.9)
+    assert (found["discounted_return"], found["return"]) == (pytest.approx(expected), 8)
 
 
 def test_whole_episodes_are_dealt_and_each_part_gets_a_rare_goal():

@@ -68,6 +68,12 @@ class Controller(Estimator):
         The decision problem between the cells, for `GeCRP`, `Planner` and `solve`. One of its moves
         lasts `report_["hold"]` steps.
 
+    References
+    ----------
+    The regions follow Eq. 26 of Maisto, Donnarumma and Pezzulo, "Nonparametric Problem-Space
+    Clustering", Entropy 18(2):61, 2016. The reward's directions are found by the SCE of Tangkaratt,
+    Xie and Sugiyama, Neural Computation 27(1), 2015. The other steps are in neither paper.
+
     Examples
     --------
     >>> rng = np.random.default_rng(0)
@@ -104,12 +110,29 @@ class Controller(Estimator):
     ) -> Self:
         """Learn from a step a row: what was observed, what was then done, and what that brought.
 
-        `actions` are labels or numbers, in one column or several. `terminated` flags the steps that
-        reach a true end, and `truncated` the time-outs. In place of `rewards`, `track` may map
-        columns, by name or by place, to their set points: a number, or another column's name. With
-        neither, the task is to reach a terminated step. Without `next_observations`, they are each
-        episode's next rows. A step that needs a missing value is left out.
-        Each of `warnings_` is also given as a `ControlWarning`.
+        A step that needs a missing value is left out. Each of `warnings_` is also given as a
+        `ControlWarning`.
+
+        Parameters
+        ----------
+        observations
+            Numbers, as an array or a data frame.
+        actions
+            Labels or numbers, in one column or several.
+        rewards
+            What each step earned. With neither these nor `track`, the task is to reach a
+            terminated step soon.
+        next_observations
+            Where each step led. By default they are each episode's next rows.
+        episodes
+            A label for each row's episode.
+        terminated, truncated
+            Flags for the steps that reach a true end, and for the time-outs.
+        track
+            In place of `rewards`, a map from columns, by name or by place, to their set points.
+            A set point is a number, or another column's name.
+        progress
+            Is called with the name of a stage, the stages done and their number.
         """
         check_discount(self.discount)
         if rewards is None and terminated is None and not track:
@@ -235,6 +258,7 @@ class Controller(Estimator):
 
     @cached_property
     def space_(self) -> Space:
+        """The decision problem between the cells. Its states are their numbers, and "end"."""
         self._check_fitted()
         frame = self._parts.frame
         labels = action_labels(frame.actions.choices)
@@ -272,7 +296,22 @@ class Controller(Estimator):
 
 
 class Run:
-    """One episode of a controller, or several side by side. `Controller.start` gives it."""
+    """One episode of a controller, or several side by side. `Controller.start` gives it.
+
+    Parameters
+    ----------
+    controller
+        A fitted controller.
+
+    Examples
+    --------
+    >>> level = np.random.default_rng(0).uniform(-1, 1, 200)
+    >>> with warnings.catch_warnings(action="ignore"):  # so short a log gives only the clone
+    ...     controller = Controller().fit(level, -level, -abs(level), level / 2)
+    >>> run = controller.start()
+    >>> [round(float(run([seen])), 1) for seen in (0.8, 0.4)]
+    [-0.8, -0.4]
+    """
 
     def __init__(self, controller: Controller) -> None:
         self._controller, self._parts = controller, controller._parts

@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-from scipy.linalg import eigh
 
 from statecodes.control.cells.cover import Cells
 from statecodes.control.cells.model import StepModel
 from statecodes.control.log import Log
-from statecodes.control.regression import robust_weights, scatter
+from statecodes.control.regression import robust_weights, scatter, whitener
 
 
 def prediction(model: StepModel) -> dict[str, Any]:
@@ -25,8 +24,8 @@ def prediction(model: StepModel) -> dict[str, Any]:
     # Collisions are rare and hard to predict, and say little about the usual step.
     changes, misses = targets[:, :-1], errors[:, :-1]
     weights = robust_weights(misses, np.ones(len(misses)))
-    floor = 1e-8 * np.eye(changes.shape[1])
-    shares = eigh(scatter(misses, weights), scatter(changes, weights) + floor, eigvals_only=True)
+    moving = whitener(scatter(changes, weights), 1e-8)  # which a set point is not
+    shares = np.linalg.eigvalsh(scatter(misses @ moving.T, weights))
     return {
         "change_r2": explained[:-1].tolist(),
         "usual_change_r2": (1 - shares).tolist(),

@@ -140,7 +140,8 @@ class Judge:
             if len(on := np.flatnonzero(is_running)):
                 outcome = self._step(felt.take(on), effects[on], rows[on])
                 after[on], earned[on], endings[on] = outcome
-            is_set = np.tile(is_own[:, step], k)[:, None] & history.is_held
+            # Past the end of its own episode, a run meets the changes of set point of another.
+            is_set = history.is_held & (log.after[rows] != log.before[rows])
             after = np.where(is_set, log.after[rows], after)
             after[own], earned[own] = log.after[rows[own]], log.rewards[rows[own]]
             endings[own] = log.terminated[rows[own]]

@@ -61,7 +61,8 @@ def test_a_wall_blocks_from_both_sides_and_its_door_is_open(half, slides):
     left = np.column_stack([np.full(40, -half - 0.6), np.linspace(-7, 2, 40)])
     for start, push in ((left, (1.5, 0.5)), (left * (-1, 1), (-1.5, 0.5))):
         assert walls.landings(start, start + push) == pytest.approx(start)
-        assert np.mean(walls.crossed(start, start - push) < 0) > 0.8
+        back = start - np.multiply(push, (0.3, 0))  # a wall is placed to within a usual step
+        assert np.mean(walls.crossed(back, back - push) < 0) > 0.9
     assert walls.crossed(np.array([[-2.0, 6]]), np.array([[2.0, 6]])) == -1
 
 

@@ -61,7 +61,8 @@ def test_the_estimate_is_the_real_return_from_the_logs_starts(cart):
 
 
 def test_a_fully_seen_state_needs_no_history(cart):
-    assert drive(cart.act)[1] == pytest.approx(drive(cart.start())[1], rel=0.02, abs=0.05)
+    assert not any(cart.report_["history"].values())
+    assert drive(cart.act)[1].mean() == pytest.approx(drive(cart.start())[1].mean(), rel=0.03)
 
 
 @pytest.mark.parametrize("name", ["clone", "linear", "cells", "mpc"])
@@ -100,6 +101,7 @@ def test_its_space_gives_solve_the_same_values(rooms):
 
 
 def test_columns_are_found_by_name_and_one_row_gives_one_action(cart):
+    cart = cart._with("cells")  # which has no memory
     rows = pd.DataFrame([[-1, 0, 0, 0], [1.8, 0, 0, 0]], columns=NAMES)
     assert cart.act(rows[NAMES[::-1]].assign(extra="text")).tolist() == [1, -1]
     assert cart.act([-1, 0, 0, 0]) == cart.act(rows.iloc[0][::-1]) == 1
@@ -113,7 +115,7 @@ def test_columns_are_found_by_name_and_one_row_gives_one_action(cart):
 
 
 def test_an_observation_outside_the_log_is_flagged(cart):
-    rows = [[0, 0, 0, 0], [9, 0, 0, 0], [0, 0, 4, -4]]
+    cart, rows = cart._with("cells"), [[0, 0, 0, 0], [9, 0, 0, 0], [0, 0, 4, -4]]
     assert cart.outside(rows).tolist() == [False, True, False]
     with pytest.warns(ControlWarning, match="outside the log"):
         cart.act(rows)

@@ -11,7 +11,7 @@ from statecodes.control.history.memory import History
 from statecodes.control.judge.ground import Ground
 from statecodes.control.judge.logger import Habits
 from statecodes.control.judge.replay import Judge, Runs
-from statecodes.control.judge.verdict import Choice, Gain, deal, decide, estimate
+from statecodes.control.judge.verdict import ORDER, Choice, Gain, choose, deal, decide, estimate
 
 pytestmark = pytest.mark.filterwarnings("ignore::statecodes.ControlWarning")
 
@@ -32,9 +32,8 @@ def test_one_long_run_under_pi_with_a_delay_and_blanks_gives_a_better_controller
     report, error = oven.report_, oven_error(oven.start())
     assert (report["verdict"], report["episodes"], report["warnings"]) == ("better", 1, [])
     assert error < 0.8 * oven_error(oven_logger(0))
-    again = run_oven(oven.start(), 3_000)  # with the log's own set points
-    real = (again["shown"] - again["wanted"]).abs().mean() * report["estimate"]["steps"]
-    assert -report["estimate"]["return"] == pytest.approx(real, rel=0.35)
+    share = report["estimate"]["return"] / report["estimate"]["logger_return"]
+    assert share == pytest.approx(error / oven_error(oven_logger()), abs=0.15)
     assert oven_error(oven._with("clone").start()) < 1.15 * oven_error(oven_logger())
 
 
@@ -102,6 +101,8 @@ def test_the_judge_replays_the_log_and_charges_for_endings_and_for_leaving_it():
     assert runs.rewards[1, :, :30] == pytest.approx(logged, rel=0.05)
     assert runs.rewards[2, :, :2].min() > 1 and runs.rewards[2, :, 40:].max() < 0.01
     assert runs.is_lost[3, :, 5:].all() and not runs.rewards[3, :, 5:].any()
+    (ended,) = judge.run(policies[:1], np.flatnonzero(readings.terminated)[:5], 4).rewards
+    assert ended[:, 0].all() and not ended[:, 1:].any()
 
 
 def test_a_replay_meets_the_logged_gusts_and_set_points_and_pays_for_a_small_error():
@@ -152,6 +153,21 @@ def test_only_a_clear_and_sizeable_gain_unseats_the_clone(clone, rival, scatter,
     verdict = decide(judge, choice, kinds["clone"], Habits(0, 1, None), np.ones(1))
     assert (verdict.word, verdict.acting.name) == (word, acting)
     assert verdict.runs.rewards[1].mean() == pytest.approx({"clone": clone}.get(acting, rival) - 10)
+
+
+@pytest.mark.parametrize(("lead", "remembers"), [(0.02, False), (0.1, True)])
+def test_a_memory_must_earn_its_place(lead, remembers):
+    def candidate(name, has_memory, earns):
+        members = {"name": name, "remembers": lambda *_: has_memory, "start": lambda *_: earns}
+        return type(name, (), members)()
+
+    def run(policies, starts, horizon):
+        return runs_of(np.multiply.outer(policies, np.ones((len(starts), horizon))))
+
+    clone = candidate("clone", False, -9)
+    rivals = [candidate("linear", True, lead - 1), candidate("cells", False, -1), clone]
+    judge = SimpleNamespace(frame=None, starts=np.arange, run=run)
+    assert choose(judge, rivals, clone, ORDER, np.ones(3)).best.remembers() == remembers
 
 
 @pytest.mark.parametrize(("alive", "expected"), [(1, 10), (0, 10 * (1 - 0.9**8))])

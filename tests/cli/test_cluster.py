@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.image import imread
-from tutorials import run_tutorial
+from tutorials import DOCS, run_tutorial
 
 from statecodes.cli.progress import progress_bar
 from statecodes.commands.cluster import FILES, cluster_file
@@ -20,12 +20,30 @@ def two_rooms(tmp_path):
 
 def test_the_tutorial_runs_and_says_what_happens(tmp_path, cli):
     output, names = run_tutorial("tutorials/clusters.md", tmp_path, cli)
-    assert "States: 104. Clusters: 4. Model: struc. Path weights: exact." in output
-    assert "Cluster -1 holds the states that cannot reach a goal: 1." in output
+    said = (DOCS / "tutorials/clusters.md").read_text("utf-8").split("```text\n")[1].split("```")[0]
+    assert said in output
+    assert set(names["doors"]) == {"3,6", "6,2", "7,9", "10,6"}
     picture = imread(tmp_path / "rooms" / "clusters.png")
     assert min(picture.shape[:2]) > 600
     assert picture[..., :3].std() > 0.1
     assert len(names["fit"].abstract_graph_) == 4
+
+
+def test_the_guide_runs(tmp_path, cli):
+    output, names = run_tutorial("guides/clusters.md", tmp_path, cli)
+    assert "Clusters: 2." in output
+    assert "of the slowest time scale" in output
+    share_right = np.mean(np.array(names["visits"]) >= 24)
+    assert names["wells"].populations_.max() == pytest.approx(
+        max(share_right, 1 - share_right), abs=0.02
+    )
+    assert [labels.max() + 1 for labels in names["tower"].levels_] == [27, 9, 3]
+
+
+def test_the_workflow_declares_the_files_that_are_always_written():
+    rules = (DOCS.parent / "workflow/rules/own.smk").read_text("utf-8")
+    declared = rules.split("rule cluster_own_space:")[1].split("log:")[0]
+    assert [name for name in FILES if f'{name}"' not in declared] == []
 
 
 def test_the_tables_agree_with_each_other(two_rooms, tmp_path):

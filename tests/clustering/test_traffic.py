@@ -254,10 +254,10 @@ def test_a_thin_plateau_is_shared_between_the_basins_on_its_sides():
 def test_a_basin_is_split_where_its_halves_are_basins_too():
     place = np.linspace(-1, 1, 100)  # the four wells of Prinz and others, 2011
     bumps = np.exp(-np.square(np.subtract.outer(place, [0, 0.5, -0.5])) * [80, 80, 40])
-    fit = GeCRP(paths="approximate", n_chains=2).fit(
-        metropolis(4 * (place**8 + bumps @ [0.8, 0.2, 0.5]) * 2)[0]
-    )
-    assert 4 in [fit.levels_[level].max() + 1 for level in (fit.level_, *fit.near_ties_)]
+    chain = metropolis(4 * (place**8 + bumps @ [0.8, 0.2, 0.5]))[0]
+    fit = GeCRP(paths="approximate", n_chains=2).fit(chain)
+    assert np.flatnonzero(np.diff(fit.labels_)) == pytest.approx([24, 49, 74], abs=2)
+    assert fit.near_ties_
 
 
 def test_a_large_chain_has_the_populations_of_its_long_run():

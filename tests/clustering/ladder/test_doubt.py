@@ -6,13 +6,16 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from statecodes import GeCRP, load, load_space
+from statecodes.clustering.ladder.chance import beats_rewiring
 from statecodes.clustering.ladder.copies import resampled, rewired
+from statecodes.clustering.ladder.merging import merged_down, without_scraps
 from statecodes.clustering.ladder.network import (
     as_matrix,
     description_length,
     modularity,
     traffic_network,
 )
+from statecodes.clustering.ladder.rungs import Ladder
 from statecodes.clustering.traffic import Traffic
 from statecodes.spaces.generators import four_rooms, hanoi
 
@@ -122,3 +125,33 @@ def test_two_large_planted_groups_have_structure():
     fit = GeCRP(paths="approximate", n_chains=2).fit(graph)
     assert fit.has_structure_
     assert adjusted_rand_score(np.arange(300) // 150, fit.labels_) > 0.75
+
+
+@pytest.mark.parametrize(("between", "expected"), [(0.02, True), (0.2, False)])
+def test_only_planted_groups_beat_their_rewired_copies(between, expected):
+    network = network_of(nx.planted_partition_graph(3, 20, 0.2, between, seed=0))[0]
+    ladder = Ladder(network, 0, lambda done, total: None)
+    rung = int(np.argmax([modularity(network, labels) for labels in ladder.rungs]))
+    assert beats_rewiring(ladder, rung, np.random.default_rng(0)) == expected
+
+
+def test_a_lone_state_follows_its_busiest_link():
+    graph = nx.disjoint_union(nx.complete_graph(4), nx.complete_graph(4))
+    nx.set_edge_attributes(graph, 5, "weight")
+    graph.add_weighted_edges_from([(8, 0, 1), (8, 4, 3)])
+    labels = without_scraps(network_of(graph, weight="weight")[0], np.uint32(np.arange(9) // 4))
+    assert labels.tolist() == [0] * 4 + [1] * 5
+
+
+def test_the_busier_of_two_gates_is_the_first_bottleneck():
+    graph = nx.disjoint_union(nx.complete_graph(5), nx.complete_graph(5))
+    nx.set_edge_attributes(graph, 10, "weight")
+    graph.add_weighted_edges_from([(0, 5, 2), (4, 9, 6)])
+    assert GeCRP(n_chains=2).fit(load_space(graph, weight="weight")).bottlenecks_ == [4, 9, 0, 5]
+
+
+def test_the_clusters_with_the_most_traffic_between_them_merge_first():
+    graph = nx.caveman_graph(3, 5)
+    graph.add_edges_from([(0, 5), (6, 10), (7, 11), (8, 12)])
+    labels = merged_down(network_of(graph)[0], np.uint32(np.arange(15) // 5), 100, 2)
+    assert labels.tolist() == [0] * 5 + [1] * 10

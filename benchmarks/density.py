@@ -53,7 +53,7 @@ def kept(name, function, *arguments):
 
 
 def coverage(model, X, y):
-    low, high = model.quantile(X, [0.05, 0.95]).T
+    low, high = model.quantile(X, [0.05, 0.95]).reshape(len(y), 2).T
     return np.mean((low <= y) & (y <= high))
 
 

@@ -1,12 +1,15 @@
 """The default model where held-out rows would mislead it: copies, gaps, drift and wrong cells."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from statecodes import LSCDE, DensityWarning, InputError, ReducedDensity
+from statecodes import LSCDE, DensityWarning, EpsilonKDE, InputError, ReducedDensity
+from statecodes.density import reduced
 from statecodes.density.average import candidates, weights
 from statecodes.density.preparation import copies, wild_values
 
@@ -34,8 +37,12 @@ def test_repeated_rows_do_not_narrow_the_intervals(jitter):
     table = np.column_stack(rows(400)).repeat(rng.integers(1, 6, 400), axis=0)
     table += jitter * rng.normal(size=table.shape)
     assert 0.85 < coverage(fit(table[:, :4], table[:, 4]), *rows(1000, 1)) < 0.95
-    kernels = LSCDE(n_folds=2, n_centres=100, random_state=0).fit(table[:, :4], table[:, 4])
-    assert coverage(kernels, *rows(1000, 1)) > 0.8
+
+
+def test_the_plain_estimators_hold_copies_out_together_too():
+    X, y = (each.repeat(5, axis=0) for each in rows(60))
+    for kind in (LSCDE, EpsilonKDE):
+        assert kind(random_state=0).fit(X, y).score(*rows(500, 1)) > -2.2  # the truth has -1.42
 
 
 @given(st.integers(0, 10**6), st.integers(2, 5), st.booleans())
@@ -125,6 +132,22 @@ def test_weights_set_the_shares_of_a_mixture():
     assert model.cdf(X, np.full(400, 5)).mean() == pytest.approx(0.8, abs=0.04)
     with pytest.raises(InputError, match="0 or more"):
         fit(X, high, -high)
+
+
+def test_the_candidates_are_weighed_on_weighted_rows(monkeypatch):
+    """One candidate suits the light rows, and the other the heavy ones."""
+
+    def narrow_and_wide(self):
+        for name, width in (("narrow", 0.03), ("wide", 2.0)):
+            yield self._blind(name, partial(self._gaussian, width), False)
+
+    monkeypatch.setattr(candidates.Candidates, "others", narrow_and_wide)
+    monkeypatch.setattr(reduced, "_FEW_ROWS", 0)
+    (X, y), light = rows(100), np.arange(100) < 50
+    y = np.r_[y[:50] / 100, y[50:75], -y[50:75]]
+    model = ReducedDensity(None, support="real", n_folds=2, random_state=0)
+    model.fit(X, y, sample_weight=np.where(light, 1, 9))
+    assert model.weights_["narrow"] == pytest.approx(0.1, abs=0.06)
 
 
 def test_a_table_of_counts_is_the_table_spelt_out():

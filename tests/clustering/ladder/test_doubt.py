@@ -155,3 +155,10 @@ def test_the_clusters_with_the_most_traffic_between_them_merge_first():
     graph.add_edges_from([(0, 5), (6, 10), (7, 11), (8, 12)])
     labels = merged_down(network_of(graph)[0], np.uint32(np.arange(15) // 5), 100, 2)
     assert labels.tolist() == [0] * 5 + [1] * 10
+
+
+def test_two_clear_groups_stay_apart_though_their_union_lasts_longer():
+    graph = nx.ring_of_cliques(4, 8)
+    graph.add_edges_from((state, 8 + (state + 3) % 8) for state in range(8))
+    fit = GeCRP(paths="approximate", n_chains=1).fit(graph)
+    assert adjusted_rand_score(np.arange(32) // 8, fit.labels_) == 1

@@ -48,7 +48,7 @@ class Linear:
             offset = np.zeros(window.now.shape)
             if self.offset_rate and state.size:
                 expected = np.hstack([state, window.done[:, 0] - history.rest]) @ self.step
-                offset = state[:, -1 - offset.shape[1] : -1]
+                offset = state[:, -1 - len(history.W) : -1]
                 offset = offset + self.offset_rate * (window.now - expected) * ~history.is_held
             state = _state(history, window, self.lags, offset)
             best = state @ self.gains

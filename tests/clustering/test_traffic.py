@@ -280,3 +280,16 @@ def test_a_copy_of_a_log_varies_as_its_stretches_do():
     rng = np.random.default_rng(0)
     counts = [resampled(*search[:2], rng, search.stretches).weight[0] for _ in range(200)]
     assert np.std(counts) / np.mean(counts) == pytest.approx(10**-0.5, rel=0.2)  # in 10 of 20
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_short_log_gets_the_rates_of_its_own_moves(seed):
+    rng, lag = np.random.default_rng(seed), 1 + seed % 3
+    states = rng.integers(2 + seed, size=(1 + seed % 4, 5 + seed**2))
+    log = pd.DataFrame({"episode": np.indices(states.shape)[0].ravel(), "state": states.ravel()})
+    fit = GeCRP(lag=lag, n_chains=2, paths="approximate").fit(log)
+    seen = pd.Series(fit.labels_, fit.states_)[states.ravel()].to_numpy().reshape(states.shape)
+    counts = np.zeros((fit.labels_.max() + 1,) * 2)
+    np.add.at(counts, (seen[:, :-lag], seen[:, lag:]), 1)
+    total = counts.sum(axis=1, keepdims=True)
+    assert fit.transition_matrix_ * total == pytest.approx(counts)

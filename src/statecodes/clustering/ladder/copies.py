@@ -1,6 +1,7 @@
 """Resampled and rewired copies of a network, against which a level is tried."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -40,8 +41,8 @@ def resampled(
     weight = network.weight[is_upper].astype(float)
     ends = source[is_upper], network.indices[is_upper]
     if stretches and len(weight):
-        drawn = sum(each * rng.standard_exponential() for each in stretches)
-        seen = sum(stretches)
+        drawn: Any = sum(each * rng.standard_exponential() for each in stretches)
+        seen: Any = sum(stretches)
         weight *= (drawn[ends] + _TINY) / (seen[ends] + _TINY)
     else:
         draws = np.full(len(weight), _DRAWS_OF_A_LINK) if step is None else weight / step
@@ -55,7 +56,7 @@ def halved(
     """Deal a log's stretches into two networks, each with as much traffic as the whole."""
     halves = []
     for dealt in np.split(rng.permutation(len(stretches)), 2):
-        steps = sum(stretches[each] for each in dealt)
+        steps: Any = sum(stretches[each] for each in dealt)
         steps = (steps + steps.T) * (network.size.sum() / max(steps.sum(), 1))
         links = csr_array(steps - diags_array(steps.diagonal()))
         links.eliminate_zeros()

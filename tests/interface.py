@@ -1,4 +1,4 @@
-"""The public interface as it is now. Run this file to add what is new to released_interface.json."""
+"""The public interface. Run this file to add what is new to released_interface.json."""
 
 import inspect
 import json

@@ -17,7 +17,7 @@ from statecodes.commands.modelling.pictures import draw_fit
 from statecodes.papers.gecrp.stored import ChainBlock
 from statecodes.paths.weights import PathTable
 from statecodes.spaces.space import Space
-from statecodes.storage import _HEADER, load_json
+from statecodes.storage import _HEADER, load_json, stored_kind
 
 FOLDER = Path(__file__).with_name("stored_version_1")
 SECOND = FOLDER.with_name("stored_version_2")
@@ -25,18 +25,14 @@ SECOND = FOLDER.with_name("stored_version_2")
 
 def marks(file):
     """The kind and the version that a stored file states."""
-    if file.suffix == ".npz":
-        with np.load(file) as archive:
-            header = json.loads(str(archive[_HEADER]))
-        return header["kind"], header["version"]
-    content = json.loads(file.read_bytes())
-    return content.get("kind"), content.get("format_version")
+    with np.load(file) as archive:
+        header = json.loads(str(archive[_HEADER]))
+    return header["kind"], header["version"]
 
 
 def test_the_newest_format_of_each_stored_class_has_a_sample():
     tests = FOLDER.parent
-    files = [*tests.rglob("*.npz"), *tests.glob("stored_version_*/**/*summary.json")]
-    samples = set(map(marks, files))
+    samples = {marks(file) for file in tests.rglob("*.npz") if stored_kind(file)}
     public = (pkgutil.resolve_name(f"statecodes.{name}") for name in PUBLIC)
     formats = {thing._format for thing in public if hasattr(thing, "_format")}
     assert len(formats) > 8

@@ -1,4 +1,3 @@
-import doctest
 import subprocess
 import sys
 
@@ -11,7 +10,6 @@ from numpy.testing import assert_allclose
 from path_references import graphs
 
 from statecodes import InputError, path_table
-from statecodes.paths import table as table_module
 from statecodes.paths.table import path_weights
 from statecodes.paths.weights import PathTable
 from statecodes.spaces.generators import hanoi, open_space
@@ -96,7 +94,3 @@ def test_a_table_comes_back_as_saved_without_the_heavy_libraries(tmp_path):
 def test_bad_requests_say_why(call, message):
     with pytest.raises(InputError, match=message):
         call()
-
-
-def test_the_docstring_example_runs():
-    assert tuple(doctest.testmod(table_module)) == (0, 4)

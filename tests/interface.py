@@ -15,6 +15,7 @@ from statecodes.pipeline.config.root import Config
 ROOT = Path(__file__).parents[1]
 FROZEN = Path(__file__).with_name("released_interface.json")
 PUBLIC = re.findall(r"^   ([\w.]+)$", (ROOT / "docs/reference/api.md").read_text("utf-8"), re.M)
+NEVER_MADE_BY_USERS = ("Policy", "spaces.space.Space", "control.controller.Run")
 
 
 def members(thing):
@@ -44,8 +45,7 @@ def calls():
     for name in PUBLIC:
         key = ":".join(f"statecodes.{name}".rsplit(".", 1))
         thing = pkgutil.resolve_name(key)
-        # Users get these two from functions, and never make them.
-        found[key] = None if name in ("Policy", "spaces.space.Space") else arguments(thing)
+        found[key] = None if name in NEVER_MADE_BY_USERS else arguments(thing)
         for title, member in members(thing).items():
             if title not in ("to_arrays", "from_arrays"):
                 found[f"{key}.{title}"] = arguments(member)

@@ -119,15 +119,17 @@ def test_options_open_whole():
     assert option.policy == {(0, 0): (0, 1), (0, 1): (0, 2)}
 
 
-@pytest.mark.parametrize("kind", ["LSCDE", "EpsilonKDE", "SCEReducer", "SMIReducer"])
-def test_the_other_estimators_of_version_2_give_what_they_gave(kind):
-    folder = SECOND / "estimators"
-    model, rows = load(folder / f"{kind}.npz"), pd.DataFrame({"a": [0.5, -0.3], "b": [-1.0, 0.2]})
+@pytest.mark.parametrize(
+    "file", sorted(FOLDER.parent.glob("stored_version_*/estimators/*.npz")), ids=lambda f: f.stem
+)
+def test_the_other_estimators_give_what_they_gave(file):
+    folder, kind = file.parent, file.stem
+    model, rows = load(file), pd.DataFrame({"a": [0.5, -0.3], "b": [-1.0, 0.2]})
     found = model.predict(rows) if hasattr(model, "predict") else model.transform(rows)
     expected = json.loads((folder / "expected.json").read_bytes())[kind]
     assert found == pytest.approx(np.array(expected))
     assert repr(model) == f"{kind}(random_state=0)"
-    assert all(note.kind == "unknown" for note in model.warnings_)
+    assert all((note.kind == "unknown") == (folder.parent == SECOND) for note in model.warnings_)
 
 
 @pytest.mark.filterwarnings("ignore:Took -999")
@@ -233,3 +235,11 @@ def test_a_transition_model_of_version_2_keeps_its_history():
     model = load(FOLDER.with_name("stored_version_3") / "transition_model.npz")
     assert model.history == 1
     assert model.predict([1.0, 0.0], [0.0, 1.0]).ravel() == pytest.approx([0.5, 0.5], abs=0.05)
+
+
+def test_a_record_of_written_files_still_tells_results_from_edits(tmp_path, cli):
+    kept, edited = (shutil.copytree(FOLDER / "written_folder", tmp_path / name) for name in "ab")
+    (edited / "route.csv").write_text("mine\n")
+    (tmp_path / "map.txt").write_text("S.G\n")
+    assert cli("plan", tmp_path / "map.txt", "--out", kept)[0] == 0
+    assert "changed since" in cli("plan", tmp_path / "map.txt", "--out", edited)[1]

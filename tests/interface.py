@@ -15,7 +15,7 @@ from statecodes.pipeline.config.root import Config
 ROOT = Path(__file__).parents[1]
 FROZEN = Path(__file__).with_name("released_interface.json")
 PUBLIC = re.findall(r"^   ([\w.]+)$", (ROOT / "docs/reference/api.md").read_text("utf-8"), re.M)
-NEVER_MADE_BY_USERS = ("Policy", "spaces.space.Space", "control.controller.Run")
+NEVER_MADE_BY_USERS = ("Policy", "control.controller.Run")
 
 
 def members(thing):

@@ -23,6 +23,7 @@ html_theme = "furo"
 html_title = f"statecodes {release}"
 html_show_copyright = html_copy_source = False
 html_math_renderer = "mathml"
+html_static_path, html_css_files = ["_static"], ["equations.css"]
 
 
 def typeset(writer, node):

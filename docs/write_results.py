@@ -197,17 +197,18 @@ def repaid():
     return paragraph(text.format(*(f"{float(f'{count:.2g}'):,.0f}" for count in queries)))
 
 
-def whole(name):
-    found = rows(name)
+def whole(found):
     return table(list(found[0]), [row.values() for row in found])
 
 
 def readings():
-    return whole("sensitivity_readings")
+    return whole(rows("sensitivity_readings"))
 
 
 def protocols():
-    return whole("sensitivity_protocols")
+    return whole(
+        [row for row in rows("sensitivity_protocols") if re.match("seed|median", row["Variant"])]
+    )
 
 
 def filled(page):

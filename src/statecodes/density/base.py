@@ -206,7 +206,7 @@ class ConditionalDensity(Supervised):
         return self._like_y(result if n_samples else result[:, 0])
 
     def squared_loss(self, X: ArrayLike, y: ArrayLike) -> float:
-        """Return the mean of ½ ∫ p(y'|x)² dy' - p(y | x). Lower is better."""
+        """Return the mean of ½ ∫ p(y' | x)² dy' - p(y | x). Lower is better."""
         return float(self._by_block("squared_loss", X, y).mean())
 
     def baseline_loss(self, X: ArrayLike, y: ArrayLike) -> float:

@@ -26,6 +26,8 @@ TABLES = {
     "subspace_dimension": 3,
     "artificial_error": 5,
     "planning": 4,
+    "sensitivity_readings": 1,
+    "sensitivity_protocols": 1,
 }
 _LONGEST_QUOTED = 24
 

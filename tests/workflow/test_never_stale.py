@@ -124,11 +124,12 @@ def test_a_target_named_as_in_the_papers_runs_only_what_it_needs(project):
 
 def test_the_manuals_commands_of_snakemake_run(project):
     blocks = (code for page in sorted(DOCS.glob("*/*.md")) for _, code in code_blocks(page))
-    commands = {code for code in blocks if code.startswith("snakemake ")}
-    assert commands
+    commands = [code.split() for code in blocks if code.startswith("snakemake ")]
+    assert {tuple(words[:3]) for words in commands} == {("snakemake", "--cores", "8")}
     project.configure(clustering={"only": ["ToH3"]})
-    for command in sorted(commands):
-        assert "Job stats" in project.run(*command.split()[1:], "--dry-run")
+    # One plan serves them all, since the tests beside this one carry such plans out.
+    targets = {word for words in commands for word in words[3:] or ["all"]} - {"--dry-run"}
+    assert {"plot_experiment", "vary_reading"} <= rules_of(project.pending(*targets))
 
 
 def test_the_manuals_example_of_a_rule_runs(project):

@@ -74,6 +74,8 @@ def headline():
     every = claims()
     passed, partly, failed = verdict_counts(every)
     calibrated = sum(claim["calibrated"] == "true" for claim in reproduced(every))
+    median = next(row for row in rows("sensitivity_protocols") if row["Variant"] == "median")
+    _, cells, whole_rows, _ = median.values()
     slides = "docs/papers/dimension-reduction.md#results"
     groups = {
         "[The 17 clustering experiments](docs/papers/gecrp.md#results)": "OS|GW|ToH",
@@ -90,7 +92,8 @@ def headline():
         f"{failed} not.** Each is also put to a null model, and **{len(earned(every))} are "
         f"earned**: the method passes and the null does not. Of the {passed}, {calibrated} rest on "
         "a *calibrated* setting, which was chosen to match the paper because its own is illegible, "
-        f"missing or does not work. In Table 11.1, {sum(agreeing_cells())} of the 66 cells agree."
+        f"missing or does not work. In Table 11.1, {sum(agreeing_cells())} of the 66 cells agree. "
+        f"Over five seeds, the median is {cells} cells and {whole_rows} of the 11 rows."
     )
     header = ["Claims", "Reproduced", "Partly", "Not", "Earned"]
     return f"{paragraph(text)}\n\n{table(header, lines)}"

@@ -145,7 +145,12 @@ class SCEReducer(_Reducer):
 class SMIReducer(_Reducer):
     """Finds the subspace of greatest squared-loss mutual information [1]_.
 
-    Its parameters and attributes are those of `SCEReducer`.
+    Its attributes are those of `SCEReducer`.
+
+    Parameters
+    ----------
+    n_components : int or "auto"
+        The dimension of the subspace. This and the other parameters are as for `SCEReducer`.
 
     References
     ----------

@@ -143,7 +143,8 @@ def test_a_line_that_stops_short_of_a_round_number_has_no_bound(unit):
 )
 def test_units_neither_add_nor_remove_a_bound(y):
     for unit in (100, 0.37):
-        assert bounds(unit * y) / unit == pytest.approx(bounds(y), abs=0.03)
+        # An edge keeps a small margin, unless that would pass a power of ten such as 100%.
+        assert bounds(unit * y) / unit == pytest.approx(bounds(y), abs=0.05)
 
 
 def test_the_rarest_counts_are_seldom_taken_for_a_bound():

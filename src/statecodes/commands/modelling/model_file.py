@@ -34,6 +34,20 @@ class TableModel(Stored):
         The fitted density, which takes what `encode` returns.
     inputs, targets : list
         The columns. An input has a `name`, and `levels` if it holds categories.
+
+    Examples
+    --------
+    >>> import subprocess, sys, tempfile
+    >>> from pathlib import Path
+    >>> from statecodes import load
+    >>> x, noise = np.random.default_rng(0).normal(0, [[1], [0.1]], (2, 60))
+    >>> fit = [Path(sys.executable).with_name("statecodes"), "fit", "rows.csv", "--target", "y"]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pd.DataFrame({"x": x, "y": 2 * x + noise}).to_csv(f"{folder}/rows.csv", index=False)
+    ...     _ = subprocess.run([*fit, "--out", "model"], cwd=folder, capture_output=True)
+    ...     model = load(f"{folder}/model")
+    >>> model.predict(pd.DataFrame({"x": [1.0]})).round().tolist()
+    [2.0]
     """
 
     _format = (MODEL_KIND, 3)

@@ -24,11 +24,12 @@ RowCount = Annotated[int, Field(ge=20)]
 
 ProtocolChanges = Annotated[dict[str, Any], known_keys(Protocol)]
 WineTarget = Literal["fixed_acidity", "quality"]
+_PROTOCOLS = TypeAdapter(Protocol)  # slow to make, and used hundreds of times in each run
 
 
 def changed(protocol: Protocol, changes: dict[str, Any]) -> Protocol:
     """Return the protocol with these changes, which are checked as the config's own are."""
-    return TypeAdapter(Protocol).validate_python(asdict(protocol) | changes)
+    return _PROTOCOLS.validate_python(asdict(protocol) | changes)
 
 
 class DataConfig(Section):

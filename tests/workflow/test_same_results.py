@@ -35,19 +35,20 @@ def test_one_core_other_blocks_an_interrupt_and_a_kill_give_the_same_tables(proj
 
 
 def test_a_cluster_gives_the_same_tables(project):
+    tables = TABLES[:1]  # Each job starts a Snakemake of its own, which takes seconds.
     expected = {
         table: re.sub(rb"(?m)^" + re.escape(ODD.encode()) + rb".*\n", b"", content)
-        for table, content in project.read(TABLES).items()
+        for table, content in project.read(tables).items()
     }
     project.forget_results()
     cluster = ["--profile=profiles/slurm", "--executor=cluster-generic", "--jobs=2"]
     cluster += ["--cluster-generic-submit-cmd=bash", "--seconds-between-status-checks=1"]
-    assert "cannot be sent to a cluster" in project.run(*cluster, *TABLES, succeeds=False)
+    assert "cannot be sent to a cluster" in project.run(*cluster, *tables, succeeds=False)
     assert not (project / "x").exists()
 
     project.configure(clustering={"only": ["ToH5"]})
-    assert "Group job experiment" in project.run(*cluster, *TABLES)
-    assert project.read(TABLES) == expected
+    assert "Group job experiment" in project.run(*cluster, *tables)
+    assert project.read(tables) == expected
 
 
 @pytest.mark.skipif(not pins(), reason="needs an x86-64 processor with AVX2")

@@ -29,6 +29,12 @@ class Lookahead:
         return self.action_values.max(axis=1)
 
     @cached_property
+    def _table(self) -> np.ndarray:
+        """All that is interpolated, in one array, since a step of a run pays for each call."""
+        problem = self.abstraction
+        return np.dstack([problem.rewards, problem.endings, self.action_values, problem.moves])
+
+    @cached_property
     def _ceilings(self) -> np.ndarray:
         """For each cell and action that meets a wall, the best value on this side of it."""
         is_open = self.abstraction.weights > 0
@@ -55,21 +61,18 @@ class Lookahead:
         One interpolates the cells' action values, which blurs where the best action switches.
         The other interpolates their moves, which are smooth, and takes the value of the landing.
         """
-        cells, problem = self.cells, self.abstraction
+        cells = self.cells
         gaps, near = cells.around(points)
-        weights = self._weights(points, near)
-        moves, rewards, endings, blurred = (
-            np.einsum("nk,nk...->n...", weights, table[near])
-            for table in (problem.moves, problem.rewards, problem.endings, self.action_values)
-        )
+        mean = np.einsum("nk,nkac->nac", self._weights(points, near), self._table[near])
+        moves, rewards, endings, blurred = mean[..., 3:], mean[..., 0], mean[..., 1], mean[..., 2]
         landings = (points[:, None] + moves).reshape(-1, points.shape[1])
         if len(self.walls):
-            landings = self.walls.landings(np.repeat(points, moves.shape[1], axis=0), landings)
+            landings = self.walls.landings(points.repeat(moves.shape[1], axis=0), landings)
         around = cells.around(landings)[1]
-        ahead = np.sum(self._weights(landings, around) * self.values[around], axis=1)
+        ahead = (self._weights(landings, around) * self.values[around]).sum(axis=1)
         ahead = ahead.reshape(endings.shape)
         share = np.full((len(points), 1), 0.5)
-        stuck = np.flatnonzero(np.linalg.norm(moves, axis=2).max(axis=1) < _STUCK * gaps[:, 0])
+        (stuck,) = np.nonzero(np.vecdot(moves, moves).max(axis=1) < (_STUCK * gaps[:, 0]) ** 2)
         if len(stuck):
             smooth, fits = self._across_gap(points[stuck], moves[stuck])
             ahead[stuck[fits]], share[stuck[fits]] = smooth[fits], 1

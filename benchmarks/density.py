@@ -168,9 +168,12 @@ def million(options):
 def targets(options):
     header("Several targets", "Data", "Draws")
     rng = np.random.default_rng(options.seed)
-    training, test = data.split_rows(*data.flights(["dep_delay", "arr_delay"]), 5000, options.seed)
-    draws = fit(training).sample(test.X, 4, random_state=0).reshape(-1, 2)
-    row("Flights' delays: correlation", *(f"{np.corrcoef(Y.T)[0, 1]:.2f}" for Y in (test.y, draws)))
+    X, Y = data.flights(["dep_delay", "arr_delay"])
+    for seed in range(options.seed, options.seed + 3):
+        training, test = data.split_rows(X, Y, 5000, seed)
+        draws = fit(training).sample(test.X, 20, random_state=0).reshape(-1, 2)
+        # A few long delays sway the correlation of 5,000 rows by 0.02, so the whole table is used.
+        row("Flights' delays", *(f"{np.corrcoef(each.T)[0, 1]:.3f}" for each in (Y, draws)))
     X, noise = rng.normal(size=(3000, 4)), rng.normal(size=(3000, 5))
     switching = np.c_[noise[:, 0], 0.95 * np.sign(X[:, 0]) * noise[:, 0] + 0.312 * noise[:, 1]]
     counts = np.floor(np.exp((noise[:, :2] + 2 * noise[:, [2]]) / 3))
@@ -179,14 +182,20 @@ def targets(options):
         for side, rows in (("x > 0", X[1000:, 0] > 0), ("x < 0", X[1000:, 0] < 0)):
             both = Y[1000:][rows], model.sample(X[1000:][rows], 4, random_state=0).reshape(-1, 2)
             row(f"{name}, {side}", *(f"{np.corrcoef(each.T)[0, 1]:.2f}" for each in both))
+    print("\nPinball loss of each target over that of its own model")
+    print("Flights' delays:", _over_own_models(training, test))
     X, Y = data.casp(options.data)
     X, Y = X.iloc[:, :5], np.c_[Y, X.iloc[:, 5:]]
     training, test = data.split_rows(X, Y, 1000, options.seed, 2000)
+    print("Five of CASP's columns:", _over_own_models(training, test))
+
+
+def _over_own_models(training, test):
     together, ratios = fit(training).quantile(test.X, SEVEN), []
     for k, y in enumerate(test.y.T):
         alone = ours(training._replace(y=training.y[:, k]), test, SEVEN)
         ratios.append(pinball(together[..., k], y, SEVEN) / pinball(alone, y, SEVEN))
-    print("\nFive of CASP's columns, pinball loss over that alone:", np.round(ratios, 3))
+    return np.round(ratios, 3)
 
 
 def directions(options):

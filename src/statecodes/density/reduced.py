@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from typing import Any, Self
 
@@ -241,9 +242,10 @@ class ReducedDensity(SubspaceTransformer, ConditionalDensity):
         apart = n_outputs > 1 and self.trend and self.min_width is None
         view = np.eye(training.X.shape[1]) if self.n_components == "auto" else found.W
         fits, notes = list[tuple](), []
+        shared = cache(Candidates(training).forest_of_tied_outputs) if apart else None
         for own in map(training.only, range(n_outputs)) if apart else [training]:
             report("Densities", len(fits), n_outputs)
-            source = Candidates(own, apart)
+            source = Candidates(own, shared)
             fits.append(average(source, self._candidates(source, found, view, bool(search))))
             notes += source.notes
         models, shares, levels = zip(*fits, strict=True)

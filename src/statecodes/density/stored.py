@@ -59,7 +59,7 @@ PARTS: dict[str, tuple[type, dict[str, str]]] = {
         _names("projection input_centres log_coefficients output_centres covariance"),
     ),
     "NeighbourDensity": (NeighbourDensity, _names("input_centres output_centres W radius width")),
-    "LeafDensity": (LeafDensity, _names("trees members output_centres covariance pooled")),
+    "LeafDensity": (LeafDensity, _names("trees members output_centres covariance")),
     "Networks": (Networks, _names("layers offset scale", softener="normal_scores")),
     "Trend": (Trend, _names("intercept slopes projection centres coefficients")),
     "Additive": (

@@ -91,14 +91,6 @@ def test_no_group_or_moment_is_split_between_folds():
     assert np.all(np.diff(folds.of_row[labels[folds.order].argsort()]) >= 0)
 
 
-def test_pooled_tails_keep_their_mass_and_have_one_shape():
-    forest, Y = Forest(X, STEP, FOLDS, 20, np.random.default_rng(0)), X[:, [2]]
-    plain, pooled = (forest.density(Y, 1e-9, np.eye(1), p).given(X[:9]).weights for p in (0, 0.1))
-    assert pooled[:, 35:-35] == pytest.approx(plain[:, 35:-35])
-    assert pooled[:, -35:].sum(axis=1) == pytest.approx(plain[:, -35:].sum(axis=1))
-    assert pooled[:, -25:] / pooled[:, -1:] == pytest.approx(1, rel=0.01)  # no row is favoured
-
-
 def test_every_learner_heeds_the_weights():
     """Whatever x is, y is 1 with a weight of 9, or 0 with a weight of 1."""
     rng = np.random.default_rng(0)

@@ -64,12 +64,22 @@ def test_a_copula_that_is_too_loose_is_tightened_and_a_right_one_is_not():
         assert model.given(X[:1]).covariance()[0] == pytest.approx(CORRELATION, abs=0.03)
 
 
-def test_a_fit_tightens_its_copula_and_tries_pooled_tails(monkeypatch):
+def test_a_fit_tightens_its_copula(monkeypatch):
     loose = Dependence(np.zeros((1, 2)), np.array([[[1, 0.6], [0.6, 1]]]), np.ones(1), np.eye(1))
     monkeypatch.setattr(reduced, "fit_dependence", lambda *given: loose)
     rng = np.random.default_rng(0)
     X, Y = rng.normal(size=(600, 1)), rng.multivariate_normal([0, 0], CORRELATION, 600)
     model = ReducedDensity(None, n_folds=2, random_state=0).fit(X, np.sinh(Y))
     assert model.model_.dependence.covariances[0, 0, 1] > 0.7
-    parts = [member.densities[0] for each in model.model_.marginals for member in each.members]
-    assert any(getattr(part, "pooled", 0) for part in parts)
+
+
+def test_closely_tied_targets_agree_on_where_their_tails_are_long():
+    """With forests of their own, each target would find other long tails by chance."""
+    rng = np.random.default_rng(0)
+    X, noise = rng.normal(size=(900, 4)), rng.normal(size=(600, 3))
+    delay = np.exp(X[:600, 0] * X[:600, 1] / 2 + noise[:, 0])
+    Y = np.c_[delay, delay + noise[:, 1] / 10, noise[:, 2]]
+    model = ReducedDensity(None, support="real", n_folds=2, random_state=0).fit(X[:600], Y)
+    upper = model.quantile(X[600:], 0.9)
+    assert np.median(abs(np.log(upper[:, 0] / upper[:, 1]))) < 0.02
+    assert np.mean(upper[:, 2]) == pytest.approx(stats.norm.ppf(0.9), abs=0.2)

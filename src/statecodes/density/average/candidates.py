@@ -35,7 +35,7 @@ _FOREST_ROWS, _RESIDUAL_ROWS, _PROCESS_ROWS, _SMOOTH_ROWS = 400_000, 100_000, 40
 _FEWEST_ROWS, _MOST_OUTPUTS = 30, 4
 # In units of the residuals' spread. On few rows, the last two gain density and lose quantiles.
 _FOREST_WIDTHS = (0.6, 0.35, 0.2, 0.12, 0.07)
-_POOLED = 0.1  # of the rows, at either end
+_SHARING_BONUS = 0.03
 _NO_BOOSTING = Note(
     "no_boosting",
     "LightGBM could not be loaded, so the model has no boosted trees and may be less accurate. "
@@ -46,22 +46,26 @@ Fit = Callable[[Array, Array, Array], KernelDensity]
 
 
 class Candidate(NamedTuple):
-    """`held_out` has the density of each fold's rows. `fit` gives the member for all rows."""
+    """`held_out` has the density of each fold's rows. `fit` gives the member for all rows.
+
+    When candidates are weighed, the `bonus` is added to each row's log-density.
+    """
 
     name: str
     held_out: Sequence[Part]
     fit: Callable[[], Member]
+    bonus: float = 0.0
 
 
 class Candidates:
     """`features` are the scaled inputs, then the trend as predicted for each row without it.
 
     A forest's tails rest on a few rows, which differ by chance from one output's forest to the
-    next. So an output that will be `coupled` to others has its tails pooled, if that costs nothing.
+    next. So closely tied outputs favour a forest that they have `shared`, if it is nearly as good.
     """
 
-    def __init__(self, training: TrainingSet, coupled: bool = False) -> None:
-        self._coupled = coupled
+    def __init__(self, training: TrainingSet, shared: Callable[[], Forest] | None = None) -> None:
+        self._shared = shared
         self.training, self.features, self.residuals = training, training.X, training.Y
         self.trend: Blend | None = None
         self.remoteness: Remoteness | None = None
@@ -126,6 +130,8 @@ class Candidates:
             return
         if self._forest:
             yield self._leaves("forest", self._forest, False)
+            if self._shared and training.is_tied.all():
+                yield self._leaves("forest", self._shared(), False)._replace(bonus=_SHARING_BONUS)
             leaf = int(np.sqrt(min(len(self.features), _RESIDUAL_ROWS)) / 2)
             for kind, targets in (("forest", training.Y), (name, self.residuals)):
                 forest = self._grow(self.features, targets, leaf, _RESIDUAL_ROWS)
@@ -141,6 +147,10 @@ class Candidates:
         narrowest = 100 ** (-1 / training.Y.shape[1])
         for width in sorted({max(0.25, narrowest), max(0.5, narrowest), 1.0, broad}):
             yield self._blind(name, partial(self._gaussian, width), True)
+
+    def forest_of_tied_outputs(self) -> Forest:
+        X, Y = self.training.X, self.training.Y[:, self.training.is_tied]
+        return self._grow(X, Y, int(np.sqrt(min(len(X), _RESIDUAL_ROWS)) / 3), _RESIDUAL_ROWS)
 
     def log_likelihoods(self, held_out: Sequence[Part]) -> Array:
         lower, upper = self.training.lower, self.training.upper
@@ -163,22 +173,19 @@ class Candidates:
         step = np.maximum(unit / 10, np.ptp(targets, axis=0) / 1000)
         density = forest.density(targets, step, np.eye(len(unit)))
         frame, best, best_score = Member([], 1, of_residual), list[Part](), -np.inf
-        for pooled in (0.0, _POOLED)[: 1 + self._coupled]:
-            trial, last = replace(density, pooled=pooled), -np.inf
-            parts = [
-                frame.placed(trial.given(self.features[r], forest.unseen[:, r]), self.features[r])
-                for r in self.held_rows
-            ]
-            for width in _FOREST_WIDTHS[: 3 if len(targets) < LARGE else None]:
-                covariance = self._allowed(np.diag((width * unit) ** 2))
-                held_out = [replace(part, covariance=covariance) for part in parts]
-                # Other candidates will cover the few rows that a narrow kernel misses.
-                scores = self.log_likelihoods(held_out)
-                if last >= (last := np.maximum(scores, np.median(scores) - 5).mean()):
-                    break
-                if last > best_score:
-                    best, best_score = held_out, last
-                    final = partial(forest.final.density, targets, step, covariance, pooled)
+        parts = [
+            frame.placed(density.given(self.features[r], forest.unseen[:, r]), self.features[r])
+            for r in self.held_rows
+        ]
+        for width in _FOREST_WIDTHS[: 3 if len(targets) < LARGE else None]:
+            covariance = self._allowed(np.diag((width * unit) ** 2))
+            held_out = [replace(part, covariance=covariance) for part in parts]
+            # Other candidates will cover the few rows that a narrow kernel misses.
+            scores = self.log_likelihoods(held_out)
+            if best_score >= (score := np.maximum(scores, np.median(scores) - 5).mean()):
+                break
+            best, best_score = held_out, score
+        final = partial(forest.final.density, targets, step, best[0].covariance)
         return Candidate(name, best, lambda: replace(frame, densities=[final()]))
 
     def _lscde(

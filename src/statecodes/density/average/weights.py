@@ -27,7 +27,7 @@ def average(
     Last come P(Y < y) and P(Y ≤ y) of the first rows when held out, as 2 × rows × outputs.
     """
     training, rows = source.training, np.concatenate(source.held_rows)
-    log_likelihoods = [source.log_likelihoods(candidate.held_out) for candidate in candidates]
+    log_likelihoods = [source.log_likelihoods(each.held_out) + each.bonus for each in candidates]
     weights = stacking_weights(np.column_stack(log_likelihoods), training.folds.scored[rows])
     weights[weights < _SMALLEST_WEIGHT] = 0
     # The last candidate is broad. It stays, for the surprise that no training row has shown.

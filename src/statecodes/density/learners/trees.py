@@ -47,14 +47,12 @@ class LeafDensity:
     """Kernels on training outputs, weighted by shared leaves (Meinshausen, 2006).
 
     A leaf's start and stop point into `members`, which are indices of `output_centres`.
-    The `pooled` share of a single output at either end has the same shape in every row.
     """
 
     trees: Trees
     members: np.ndarray
     output_centres: Array
     covariance: Array
-    pooled: float = 0.0
 
     def given(self, X: Array, used: np.ndarray | None = None) -> Part:
         """`used` marks the trees that count for each row."""
@@ -64,17 +62,7 @@ class LeafDensity:
         shares = np.full((len(X), len(self.output_centres)), 1e-30)
         used = np.ones(leaves.shape, bool) if used is None else np.ascontiguousarray(used)
         add_leaf_shares(leaves, used, self.trees.links, self.members, shares)
-        for tail, sizes in self._tails:
-            shares[:, tail] = np.outer(shares[:, tail].sum(axis=1), sizes / sizes.sum())
         return kernel_part(np.log(shares), self.output_centres, self.covariance)
-
-    @cached_property
-    def _tails(self) -> list[tuple[np.ndarray, Array]]:
-        if not self.pooled:
-            return []
-        sizes = np.bincount(self.members, minlength=len(self.output_centres)) + 1e-9
-        levels = (sizes.cumsum() - sizes / 2) / sizes.sum()
-        return [(tail, sizes[tail]) for tail in (levels < self.pooled, levels > 1 - self.pooled)]
 
 
 class Forest:
@@ -140,11 +128,11 @@ class Forest:
         X, pairs = _single(self._X), zip(self._trees.roots[:, None], self.unseen, strict=True)
         return np.hstack([replace(self._trees, roots=at).leaves(X[rows])[0] for at, rows in pairs])
 
-    def density(self, Y: Array, step: Array, covariance: Array, pooled: float = 0.0) -> LeafDensity:
+    def density(self, Y: Array, step: Array, covariance: Array) -> LeafDensity:
         """Return the density of Y. Rows within `step` share a kernel."""
         centres, index = np.unique(np.round(Y / step), axis=0, return_inverse=True)
         members = index.ravel().astype(np.int32)[np.concatenate(self._members)]
-        return LeafDensity(self._trees, members, centres * step, covariance, pooled)
+        return LeafDensity(self._trees, members, centres * step, covariance)
 
 
 def boost(X: Array, y: Array, folds: Folds, seed: int) -> tuple[Trees, Array, Array]:

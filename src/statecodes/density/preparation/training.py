@@ -24,6 +24,7 @@ SEARCH_CENTRES = 100
 CENTRES = 500
 RIDGES: Sequence[float] = (1e-4, 1e-3, 1e-2, 1e-1, 1.0, 10.0)
 _WIDTH_RATIO = 10**0.125
+_CLOSE_TIE = 0.8  # the correlation of two outputs
 
 
 def width_grid(smallest: float, largest: float, ratio: float = _WIDTH_RATIO) -> list[float]:
@@ -62,7 +63,9 @@ class TrainingSet:
     ) -> None:
         self.folds, self.rng, self.inputs = folds, rng, Scaling.learn(X, "standard")
         self.X, self.names = self.inputs(X), [name for name, _ in kinds]
+        ties = abs(np.atleast_2d(np.corrcoef(Y.T))) > _CLOSE_TIE
         self.supports: list[Support] = []
+        self.is_tied = ties.sum(axis=0) > 1
         lower = upper = middle = Y
         if kinds:
             cells = []
@@ -95,6 +98,7 @@ class TrainingSet:
         own.outputs = Scaling(self.outputs.offset[keep], self.outputs.scale[keep])
         own.supports, own.strict_floor = self.supports[keep], self.strict_floor[keep]
         own.pilot, own.names = self.pilot, self.names[keep]
+        own.is_tied = self.is_tied[keep]
         vars(own).pop("ignoring_inputs", None)
         return own
 

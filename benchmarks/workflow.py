@@ -1,10 +1,9 @@
 """The workflow's CPU time, as a ratio to that of another checkout, such as an earlier release.
 
-python benchmarks/workflow.py OTHER_CHECKOUT [cluster] [figure] [idle] [first] [full] [--cores=N]
+python benchmarks/workflow.py OTHER_CHECKOUT [cluster] [figure] [first] [full] [--cores=N]
 
-`idle` sets a workflow that only imports libraries against the other checkout's `figure`. `first` is
-`full` with nothing compiled yet. Each checkout needs its own .venv. The runs take place in scratch
-folders.
+`first` is `full` with nothing compiled yet. Each checkout needs its own .venv. The runs take place
+in scratch folders.
 """
 
 import csv
@@ -21,16 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 ROUNDS = 9
 # A shared machine's speed drifts by a third within minutes, so the two checkouts take short turns.
-TURNS = (1.0, 2.0)
-# It is spared garbage collection and threads, as the real one is.
-IDLE_WORKFLOW = """
-import gc, os, sys
-gc.freeze()
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-CODE = "import gc, os; gc.disable(); import numba, matplotlib.backends.backend_pdf; os._exit(0)"
-rule:
-    shell: "{sys.executable:q} -c {CODE:q}"
-"""
+TURN_SECONDS = 1.5
 
 
 def take_turns(commands, folders, environments=({}, {})):
@@ -42,7 +32,7 @@ def take_turns(commands, folders, environments=({}, {})):
                 if side not in processes:
                     processes[side] = start(commands[side], folders[side], environments[side])
                 os.killpg(processes[side].pid, signal.SIGCONT)
-                if (used := finish_within(processes[side], TURNS[side])) is None:
+                if (used := finish_within(processes[side], TURN_SECONDS)) is None:
                     os.killpg(processes[side].pid, signal.SIGSTOP)
                 elif processes[side].returncode:
                     sys.exit(Path(folders[side], "printed.txt").read_text(encoding="utf-8"))
@@ -107,18 +97,6 @@ def figure(checkouts, folders):
         print_medians(f"A new λ for {name}", rounds)
 
 
-def idle(checkouts, folders):
-    """Time what a new λ would cost if sampling and drawing were free, and shared one process."""
-    Path(folders[0], "Snakefile").write_text(IDLE_WORKFLOW, encoding="utf-8")
-    ours = [ROOT / ".venv/bin/snakemake", "--cores=8", "--scheduler=greedy"]
-    ours += [f"--snakefile={folders[0]}/Snakefile", f"--directory={folders[0]}"]
-    rounds = [
-        take_turns([ours, snakemake(checkouts, folders, *new_lambda("ToH3", step))[1]], folders)
-        for step in range(ROUNDS + 1)
-    ]
-    print_medians("Snakemake and the imports alone, against a new λ for ToH3", rounds)
-
-
 def new_lambda(name, step):
     change = f"clustering={{experiments: {{{name}: {{lambda: 1.{step}e-7}}}}}}"
     return [f"figures/clustering/{name}.png", "--config", change]
@@ -159,8 +137,8 @@ def print_ratio(case, ours, theirs):
 
 
 if __name__ == "__main__":
-    parts = {"cluster": cluster, "figure": figure, "idle": idle}
-    parts |= {"first": partial(full, compiled=False), "full": full}
+    parts = {"cluster": cluster, "figure": figure, "first": partial(full, compiled=False)}
+    parts["full"] = full
     words = [word for word in sys.argv[1:] if not word.startswith("--cores=")]
     if not words or not set(words[1:]) <= set(parts):
         sys.exit(__doc__)

@@ -57,7 +57,7 @@ def returns(name: str, seed: int, given: argparse.Namespace) -> Iterator[Row]:
 def coordinates(name: str, seed: int, given: argparse.Namespace) -> Iterator[Row]:
     true, dimension = true_log(name, seed, given), SYSTEMS[name].dimension
     log = check_log(array_steps(**hide(true, given.nuisance, seed)[0])).log
-    state, seconds = timed(find_state, log, False, True, np.random.default_rng(seed))
+    state, seconds = timed(find_state, log, True, np.random.default_rng(seed))
     found = state.log.before @ state.W[:, : len(state.history.W)].T
     r2 = recovered(found, true["observations"][:, :dimension])
     yield {"exact": len(state.W) == dimension, "r2": r2, "cpu_seconds": seconds}

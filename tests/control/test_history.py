@@ -13,7 +13,7 @@ from statecodes.papers.control.rigs import Lag, Pendulum, Servo
 
 def state_of(log, seed=0):
     checked = readings_of(**log)
-    return find_state(checked.log, checked.actions.is_continuous, True, np.random.default_rng(seed))
+    return find_state(checked.log, True, np.random.default_rng(seed))
 
 
 def explained(state, truth):

@@ -48,7 +48,7 @@ def learn(
     # Streams of their own keep a later step the same, whatever an earlier one drew.
     searching, mapping, clustering, trying = map(np.random.default_rng, rng.integers(2**32, size=4))
     begin("State")
-    state = find_state(checked.log, checked.actions.is_continuous, reduce, searching)
+    state = find_state(checked.log, reduce, searching)
     log, states = state.log, for_planning(state.log, state.history)
     W = step_axes(states.projected(state.W, state.origin)) @ state.W
     W *= np.sign(W[np.arange(len(W)), np.abs(W).argmax(axis=1)])[:, None]

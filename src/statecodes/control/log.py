@@ -18,6 +18,7 @@ from statecodes.tables.table import Table
 
 MIN_STEPS = 50
 MAX_COLUMNS = 1_000
+MAX_REWARD = 1e18  # whose square single precision still holds
 N_FOLDS = 4
 N_BLOCKS = 40
 
@@ -185,6 +186,11 @@ def check_log(steps: Steps) -> CheckedLog:
     if rewards is None:
         said = "No reward is given, so the task is to reach a terminated step soon."
         notes, rewards = [*notes, Note("no_reward", said)], steps.terminated.astype(float)
+    if abs(largest := rewards[np.abs(rewards).argmax()]) > MAX_REWARD:
+        raise InputError(
+            f"A reward is {largest:.3g}, and the limit is {MAX_REWARD:.0e} either way. If the "
+            "plant ran away there, or that is a code for 'missing', leave those episodes out."
+        )
     coded = encode_actions(np.asarray(steps.actions))
     ends = steps.terminated, _blocks(steps.episodes), steps.follows
     log = Log(X, steps.after, known, coded.levels, coded.codes, rewards, *ends)

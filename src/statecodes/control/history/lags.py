@@ -20,6 +20,7 @@ _LAGS = (0, 1, 2, 4, 8)
 _MAX_TERMS = 60  # readings times steps
 _AHEAD = 4
 _ROWS = 6_000
+_ROUGHNESS = 0.03  # the share of a curved step's variance that a quick regression may well miss
 
 
 def with_lags(log: Log, history: History, rng: np.random.Generator) -> History:
@@ -53,6 +54,8 @@ def with_lags(log: Log, history: History, rng: np.random.Generator) -> History:
 
     # A curved plant makes the past seem useful, and a model that leans on it there goes astray.
     is_curved = is_bent(0) or is_bent(1)
+    if is_curved and np.all(error(0, 0) < _ROUGHNESS * step.var(axis=0) + 1e-9):
+        return replace(history, echoes=0)
 
     def fewest(errors: list[np.ndarray]) -> int:
         is_enough = (errors <= (1.5 if is_curved else 1.05) * np.min(errors, axis=0)).all(axis=1)

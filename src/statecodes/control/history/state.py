@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from statecodes.control.history import timing
+from statecodes.control.history.alignment import is_beside_effect, moved_up
 from statecodes.control.history.columns import find_circles, find_held, find_periods, lift
 from statecodes.control.history.coordinates import (
     all_directions,
@@ -31,13 +32,13 @@ class State:
     was_beside_effect: bool
 
 
-def find_state(log: Log, is_continuous: bool, reduce: bool, rng: np.random.Generator) -> State:
+def find_state(log: Log, reduce: bool, rng: np.random.Generator) -> State:
     periods = find_periods(log)
     log = replace(log, before=lift(log.before, periods), after=lift(log.after, periods))
     history = _plain(log, periods)
     readings = log.projected(history.W, history.origin)
-    if is_beside := timing.is_beside_effect(readings, history, is_continuous):
-        log, readings = timing.moved_up(log), timing.moved_up(readings)
+    if is_beside := is_beside_effect(readings, history):
+        log, readings = moved_up(log), moved_up(readings)
     history = replace(history, delay=timing.find_delay(readings, history))
 
     wide = None

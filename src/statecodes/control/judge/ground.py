@@ -5,8 +5,11 @@ from scipy.linalg import eigh
 from scipy.spatial import KDTree
 
 from statecodes.control.frame import Frame
+from statecodes.control.history.state import for_planning
+from statecodes.control.judge.bounces import Bounces
 from statecodes.control.log import Log
 from statecodes.control.regression import fit_ridge, pairs, scatter, whitener, with_constant
+from statecodes.control.walls import Walls
 
 _ROWS = 30_000
 _MAX_READINGS = 12
@@ -17,11 +20,14 @@ class Ground:
     """It comes from the whole log and its map, and only ever holds a run back."""
 
     def __init__(self, frame: Frame, log: Log) -> None:
-        self.walls = frame.lookahead.walls
         rows = np.random.default_rng(0).permutation(len(log))[:_ROWS]
         points, test = frame.points(frame.history.logged(log, rows))[:, :2], log.held_out[rows]
-        gaps = KDTree(points[~test]).query(points[test][:2_000])[0]
-        self._tree, self._radius = KDTree(points), max(5 * np.quantile(gaps, 0.99), 6)
+        gap = float(np.quantile(KDTree(points[~test]).query(points[test][:2_000])[0], 0.99))
+        self._tree, self._radius = KDTree(points), max(5 * gap, 6)
+        self.walls: Walls | Bounces | None = frame.lookahead.walls or None
+        if not self.walls and not len(frame.history.hidden):
+            moves = for_planning(log, frame.history).projected(frame.W, frame.origin)
+            self.walls = Bounces.find(moves, self._tree, gap)
 
         # The set points come first. The other axes are what they leave, so those can move alone.
         readings, is_held = log.before[rows[:5_000]], frame.history.is_held

@@ -49,7 +49,7 @@ class Judge:
         self.limits, self._ground, self._rng = Limits.of(whole), ground, rng
         rows = with_whole_window(frame, log, len(log))
         self._walls, is_blocked = ground.walls, np.zeros(len(log), dtype=bool)
-        if len(self._walls):
+        if self._walls:
             states, is_kept = for_planning(log, history), log.ages >= history.delay
             moves = states.projected(frame.W, frame.origin)
             is_blocked[is_kept] = self._walls.blocked(moves)
@@ -171,7 +171,7 @@ class Judge:
         changes, rewards = self._mean_step(window, levels)
         after = frame.history.moved(window.now, changes + self._errors[rows])
         after = self._ground.settled(after) if self._is_bent else after
-        if len(self._walls):
+        if self._walls:
             aims = (after - frame.origin) @ frame.W.T
             after += (self._walls.landings(frame.points(window), aims) - aims) @ self._back
         rewards = rewards + self._reward_errors[rows]

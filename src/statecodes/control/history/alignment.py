@@ -12,7 +12,6 @@ import numpy as np
 from statecodes.control.history.memory import History, flat
 from statecodes.control.history.timing import step_regression, unexplained
 from statecodes.control.log import Log
-from statecodes.control.regression import fit_ridge, with_constant
 
 _CHANCE = 40  # a gain of this many rows' share of an error is no accident
 
@@ -24,13 +23,6 @@ def is_beside_effect(log: Log, history: History) -> bool:
         return False
     following, older, moves = actions[:, -1], flat(actions[:, :-1]), ~history.is_held
     chance, width = (_CHANCE + older.shape[1]) / len(rows), following.shape[1]
-
-    def fitted(targets: np.ndarray, *parts: np.ndarray) -> np.ndarray:
-        return fit_ridge(with_constant(*parts), targets, np.ones(len(rows)), 1e-8)
-
-    def surprise(*parts: np.ndarray) -> float:
-        errors = following - with_constant(*parts) @ fitted(following, *parts)
-        return float(errors.var(axis=0).sum() / following.var(axis=0).sum().clip(1e-12)) + 1e-6
 
     def answers_to_leaps(back: int) -> tuple[float, float]:
         """How much the next action and the step owe to a set point's change, `back` steps ago."""
@@ -46,21 +38,31 @@ def is_beside_effect(log: Log, history: History) -> bool:
             return bool(at_once < min(chance, later / 10) and moved > chance)
 
     gain = _gains(np.hstack([known, older]), following, steps).max()
-    is_rule_of_own_row = surprise(log.after[rows]) < 1.5 * surprise(older, known, steps)
-    if gain < 0.3 or surprise(older, known) < 0.01 or is_rule_of_own_row:
+    rest = _gains(np.hstack([known, following]), older, steps).max()
+    surprise = unexplained(np.hstack([known, older]), steps[:, None], following)[0].sum()
+    if gain < 0.1 or rest > 1 or surprise < 0.01 * following.var(axis=0).sum():
         return False
-    rest, habits = (
-        _gains(np.hstack([known, following]), older, steps).max(),
-        (older, actions[:, -2]),
-    )
-    if all(surprise(each) < (1.01 + chance) * surprise(each, known) for each in habits):
-        return bool(rest < 1)  # a logger that ignores the readings cannot react to a step
 
-    # The row's own action must look idle, and the logger must push back against the readings.
-    is_idle = _gains(known, older, steps).max() < rest + chance and rest < min(0.1 * gain, 0.5)
-    rule = fitted(following, known)[1 : 1 + len(moves)][moves]
-    effect = fitted(steps, following, known, older)[1 : 1 + width]
-    return bool(is_idle and np.vdot(rule.T, effect) < 0)
+    def suffices(rule: np.ndarray, *others: np.ndarray) -> bool:
+        """Whether the other columns tell no more of the next action than chance would."""
+        added = np.hstack(others)
+        luck = (added.shape[1] + 5 * np.sqrt(added.shape[1]) + 3) / len(rows)
+        return bool(_gains(rule, added, following).max() < luck)
+
+    if suffices(older, known) and suffices(actions[:, -2], known):
+        return True  # a logger that ignores the readings cannot react to a step
+    if gain > 10 * len(np.unique(following, axis=0)) ** 2:
+        return True  # a reaction with so few values could not tell the step so exactly
+
+    # Read the wrong way round, a logger's rule seems to look further back than it does.
+    n = len(moves)
+    usual = np.hstack([log.after[rows], steps, known[:, n:]])
+    for n_usual, n_other in (n, n), (n + steps.shape[1], 2 * n):
+        if suffices(usual[:, :n_usual], usual[:, n_usual:], older):
+            return False
+        if suffices(known[:, :n_other], known[:, n_other:], older):
+            return bool(rest < 0.2)
+    return False
 
 
 def _gains(known: np.ndarray, added: np.ndarray, targets: np.ndarray) -> np.ndarray:

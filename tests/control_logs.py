@@ -129,11 +129,11 @@ def readings_of(**log):
     return check_log(array_steps(**log))
 
 
-def framed(log):
+def framed(log, n_steps=500):
     """Return the frame of a controller of the first few steps, and all steps as its readings."""
     from statecodes import Controller
 
-    few = {name: each[:500] for name, each in log.items()}
+    few = {name: each[:n_steps] for name, each in log.items()}
     with warnings.catch_warnings(action="ignore"):
         frame = Controller(reduce=False).fit(**few)._parts.frame
     return frame, readings_of(**log).log.projected(frame.history.W, frame.history.origin)

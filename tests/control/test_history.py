@@ -77,13 +77,41 @@ def test_a_smooth_action_is_not_taken_for_a_late_one():
 def test_an_action_beside_its_effect_is_told_from_a_reaction(shift, noise):
     rng, level, push = np.random.default_rng(0), np.zeros(2_001), np.zeros(2_000)
     for step in range(2_000):
-        push[step] = -level[step] + 0.4 * level[step - 1] + noise * rng.normal()
+        push[step] = -level[step] - 0.2 * level[: step + 1].sum() + noise * rng.normal()
         level[step + 1] = 0.9 * level[step] + 0.5 * push[step] + 0.05 * rng.normal()
     seen = level[shift : 2_000 + shift]
     state = state_of({"observations": seen, "actions": push, "rewards": -(seen**2)})
     assert state.was_beside_effect == bool(shift and noise)
     if noise:
         assert np.corrcoef(state.log.levels[:, 0], push[shift:][: len(state.log)])[0, 1] > 0.999
+
+
+def spring_log(hiss, gusts, dither, seed=0):
+    """One run of a damped spring. A PD controller holds it at 0, from a noisy position alone."""
+    rng, place, speed, last, rows = np.random.default_rng(seed), 0, 0, 0, []
+    for noise in rng.normal(size=(6_000, 3)):
+        seen = place + hiss * noise[0]
+        push = -0.25 * seen - 2 * (seen - last) + dither * noise[1]
+        rows.append((seen, push, -(place**2)))
+        speed += 0.056 * push - 0.17 * speed - 0.04 * place + gusts * noise[2]
+        place, last = place + speed, seen
+    return dict(zip(("observations", "actions", "rewards"), np.array(rows).T, strict=True))
+
+
+@pytest.mark.parametrize(("hiss", "gusts"), [(0, 0.01), (0.002, 0.02), (0.02, 0.005)])
+def test_a_regulator_with_little_dither_is_not_read_the_wrong_way_round(hiss, gusts):
+    assert not state_of(spring_log(hiss, gusts, dither=0.006)).was_beside_effect
+
+
+def test_a_noisy_sensor_needs_a_long_past_though_each_step_of_it_adds_little():
+    assert state_of(spring_log(0.02, 0.005, dither=0.05)).history.lags == 8
+
+
+@pytest.mark.parametrize("rig", [Servo(0.05), Pendulum()])
+def test_a_shifted_log_is_found_under_set_points_and_under_random_actions(rig):
+    log = rig.record(3_000, 0)
+    log["observations"] = log.pop("next_observations")
+    assert state_of(log).was_beside_effect
 
 
 def test_angles_and_set_points_are_told_from_switches_and_coarse_sensors():

@@ -49,7 +49,7 @@ def test_parallel_runs_are_single_runs_and_heed_what_was_really_done(oven):
         assert oven.act(rows[:, 0])[3] == pytest.approx(oven.start()(rows[3, 0]))
 
 
-def tank_log(choose):
+def tank_log(choose, persistence=0.3):
     """`choose` sees the level, its set point and an outflow that is not logged."""
     rng, rows = np.random.default_rng(0), []
     level, goal, outflow = rng.uniform(-1, 1, (3, 40))
@@ -57,7 +57,7 @@ def tank_log(choose):
         inflow = choose(level, goal, outflow, rng)
         rows.append(np.column_stack([level, goal, inflow, np.arange(40)]))
         level = 0.9 * level + 0.2 * (inflow - outflow)
-        outflow = 0.3 * outflow + 0.5 * rng.normal(size=40)
+        outflow = persistence * outflow + 0.5 * rng.normal(size=40)
     level, goal, inflow, episodes = np.vstack(rows).T
     return np.column_stack([level, goal]), inflow, -np.abs(level - goal), episodes
 
@@ -79,6 +79,41 @@ def test_a_log_that_would_fool_the_judge_gives_the_clone(reason, share, noise):
         "clone",
     )
     assert controller.act([[0.2, 0.3], [-0.5, -0.4]]) == pytest.approx([0.3, -0.05], abs=0.25)
+
+
+def test_a_logger_that_cancels_a_lasting_cause_is_noticed_and_copied_with_its_past():
+    def choose(level, goal, outflow, rng):
+        return 2 * goal - 1.5 * level + outflow + 0.05 * rng.normal(size=40)
+
+    *log, episodes = tank_log(choose, persistence=0.95)
+    controller = Controller(discount=0.95).fit(*log, episodes=episodes)
+    assert controller.report_["reason"] == "hidden_cause"
+    run = controller.start()
+    ours = tank_log(lambda *seen: run(np.column_stack(seen[:2])), persistence=0.95)[2]
+    blind = tank_log(lambda level, goal, *_: 2 * goal - 1.5 * level, persistence=0.95)[2]
+    assert ours.mean() > 0.5 * blind.mean()
+
+
+def test_a_run_of_the_judge_stops_at_a_thick_wall():
+    rng, state, steps = np.random.default_rng(0), np.zeros((60, 4)), []
+    state[:, :2], push = rng.uniform(-1, 1, (60, 2)), np.zeros((60, 2))
+    for _ in range(100):
+        push = np.where(rng.random((60, 1)) < 0.2, rng.uniform(-1, 1, (60, 2)), push)
+        speed = 0.95 * state[:, 2:] + 0.01 * push
+        place = (state[:, :2] + speed).clip(-1, 1)
+        after = np.hstack([place, speed * (np.abs(place) < 1)])
+        steps.append((state, push, -np.abs(place).sum(axis=1), after, np.arange(60)))
+        state = after
+    names = "observations", "actions", "rewards", "next_observations", "episodes"
+    columns = (np.concatenate(np.stack(each, axis=1)) for each in zip(*steps, strict=True))
+    log = dict(zip(names, columns, strict=True))
+    frame, readings = framed(log, len(log["rewards"]))
+    judge = Judge(frame, readings, readings, Ground(frame, readings), rng)
+    policies = [lambda _: np.zeros((10, 2)), lambda _: np.tile([1.0, 0], (10, 1))]
+    runs = judge.run(policies, judge.starts(10), 100)
+    places = runs.readings[1] @ np.linalg.pinv(frame.history.W).T + frame.history.origin
+    assert not runs.is_lost[1].any()
+    assert places[:, -1, 0] == pytest.approx(1, abs=0.25)
 
 
 def test_the_judge_replays_the_log_and_charges_for_endings_and_for_leaving_it():

@@ -116,6 +116,7 @@ def test_actions_keep_their_form_and_a_rare_one_is_never_chosen():
         ({"rewards": None, "track": {"x": 1}}, "no observation 'x'"),
         ({"rewards": None, "track": {0: 50}}, "set point 50 of 0 is outside the log"),
         ({"rewards": None}, "needs a task"),
+        ({"rewards": np.r_[np.zeros(89), -1e30]}, "A reward is -1e.30"),
         ({"actions": np.zeros(80)}, "actions has 80 rows, and observations has 90"),
         ({"terminated": np.full(90, 2)}, "'terminated': '2' is not 0, 1"),
         ({"next_observations": np.zeros((90, 3))}, "next_observations has shape"),

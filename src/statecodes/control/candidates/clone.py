@@ -63,6 +63,12 @@ class Clone:
         inputs = _inputs(frame, window, guess, self.has_window)
         return guess + with_constant(guess, self.units(inputs)) @ self.correction
 
+    def error(self, frame: Frame, log: Log) -> float:
+        """Return the mean squared error in these steps' actions, counting a trifle as none."""
+        rows = log.with_history(0, most=_ROWS)
+        guess = self.likeliest(frame, frame.history.logged(log, rows))
+        return float(np.mean((guess - log.levels[rows]) ** 2) + 1e-3 * log.levels.var())
+
     def likeliest(self, frame: Frame, window: Window) -> np.ndarray:
         guess, actions = self.predict(frame, window), frame.actions
         return guess.clip(-1, 1) if actions.is_continuous else actions.levels[guess.argmax(axis=1)]

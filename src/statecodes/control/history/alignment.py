@@ -55,12 +55,15 @@ def is_beside_effect(log: Log, history: History) -> bool:
         return True  # a reaction with so few values could not tell the step so exactly
 
     # Read the wrong way round, a logger's rule seems to look further back than it does.
-    n = len(moves)
+    n, sums = len(moves), np.cumsum(log.before, axis=0)
+    integral = np.column_stack(
+        [sums[rows] - (sums - log.before)[rows - log.ages[rows]], log.ages[rows]]
+    )
     usual = np.hstack([log.after[rows], steps, known[:, n:]])
     for n_usual, n_other in (n, n), (n + steps.shape[1], 2 * n):
-        if suffices(usual[:, :n_usual], usual[:, n_usual:], older):
+        if suffices(np.hstack([integral, usual[:, :n_usual]]), usual[:, n_usual:], older):
             return False
-        if suffices(known[:, :n_other], known[:, n_other:], older):
+        if suffices(np.hstack([integral, known[:, :n_other]]), known[:, n_other:], older):
             return bool(rest < 0.2)
     return False
 

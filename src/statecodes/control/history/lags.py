@@ -57,8 +57,9 @@ def with_lags(log: Log, history: History, rng: np.random.Generator) -> History:
     if is_curved and np.all(error(0, 0) < _ROUGHNESS * step.var(axis=0) + 1e-9):
         return replace(history, echoes=0)
 
+    # A noisy sensor makes every gain look slight, and under feedback a lost term biases the rest.
     def fewest(errors: list[np.ndarray]) -> int:
-        is_enough = (errors <= (1.5 if is_curved else 1.05) * np.min(errors, axis=0)).all(axis=1)
+        is_enough = (errors <= (1.5 if is_curved else 1.005) * np.min(errors, axis=0)).all(axis=1)
         return options[is_enough.argmax() if is_enough.any() else np.log(errors).sum(1).argmin()]
 
     # Smooth actions are much alike, so needless ones would get large effects that cancel.

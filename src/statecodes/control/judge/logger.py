@@ -34,7 +34,9 @@ class Habits(NamedTuple):
 
     @property
     def reacts(self) -> bool:
-        return self.reaction > 0.05
+        # A logger that cancels a disturbance well leaves itself little to react to.
+        seems_weak = self.doubt is not None and self.doubt.disturbance >= _MOST_SUSPECTED
+        return self.reaction > (0.01 if seems_weak else 0.05)
 
 
 def find_habits(log: Log, history: History) -> Habits:

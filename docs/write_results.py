@@ -209,9 +209,7 @@ def readings():
 
 
 def protocols():
-    return whole(
-        [row for row in rows("sensitivity_protocols") if re.match("seed|median", row["Variant"])]
-    )
+    return whole(rows("sensitivity_protocols"))
 
 
 def filled(page):

@@ -7,6 +7,7 @@ from scipy.stats import ortho_group
 
 from statecodes.control.history.columns import find_held, find_periods
 from statecodes.control.history.memory import History
+from statecodes.control.history.relevance import add_causes
 from statecodes.control.history.state import find_state, for_planning
 from statecodes.papers.control.rigs import Lag, Pendulum, Servo
 
@@ -133,3 +134,13 @@ def test_a_run_remembers_what_the_fit_saw_in_the_log(delay, depth):
     for step in range(8):
         assert all(map(np.array_equal, window, history.logged(log, rows + step)))
         window = window.then(log.levels[rows + step], log.after[rows + step])
+
+
+def test_one_wild_episode_does_not_hide_what_the_reward_depends_on():
+    rng, given = np.random.default_rng(0), {"episodes": np.repeat(np.arange(200), 20)}
+    seen = np.repeat(rng.normal(size=(200, 4)), 20, axis=0) + 0.1 * rng.normal(size=(4_000, 4))
+    given |= {"actions": rng.uniform(-1, 1, 4_000), "rewards": seen[:, 3].copy()}
+    log = readings_of(observations=seen, next_observations=rng.normal(size=seen.shape), **given).log
+    log.before[np.flatnonzero(log.held_out)[:20], :3] = 12
+    found = add_causes(log, np.eye(4)[:3], 4, rng)
+    assert len(found) == 4

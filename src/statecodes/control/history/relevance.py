@@ -101,6 +101,8 @@ def _gain(
     left = scatter(narrow, train)
     axes = eigh(left - scatter(wide, train), left + total / 25)[1]
     total, left, wide = ((part @ axes) ** 2 for part in (targets, narrow, wide))
+    # One episode in which a model extrapolates wildly would otherwise drown any gain.
+    left, wide = (each.clip(max=total.max(axis=0)) for each in (left, wide))
     weights = test / test.sum()
     gain, total, unexplained = weights @ (left - wide), weights @ total, weights @ left
     by_episode = [

@@ -58,8 +58,12 @@ def with_lags(log: Log, history: History, rng: np.random.Generator) -> History:
         return replace(history, echoes=0)
 
     # A noisy sensor makes every gain look slight, and under feedback a lost term biases the rest.
+    fresh = _left(with_constant(flat(window.done)), log.levels[rows], test).var(axis=0)
+    is_smooth = (fresh < 0.05 * log.levels.var(axis=0)).any()
+    slack = 1.5 if is_curved else 1.05 if is_smooth else 1.005
+
     def fewest(errors: list[np.ndarray]) -> int:
-        is_enough = (errors <= (1.5 if is_curved else 1.005) * np.min(errors, axis=0)).all(axis=1)
+        is_enough = (errors <= slack * np.min(errors, axis=0)).all(axis=1)
         return options[is_enough.argmax() if is_enough.any() else np.log(errors).sum(1).argmin()]
 
     # Smooth actions are much alike, so needless ones would get large effects that cancel.

@@ -1,7 +1,7 @@
 """The controller on true plants. Needs the `control` extra.
 
 python benchmarks/control.py plants                     # every group of control_plants.py
-python benchmarks/control.py plants --systems walls Servo --seeds 4000
+python benchmarks/control.py plants --systems walls Servo --seeds 5000
 python benchmarks/control.py returns --methods ours truth   # Gymnasium's, among nuisance columns
 python benchmarks/control.py coordinates --nuisance 100
 
@@ -129,7 +129,7 @@ def main() -> None:
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--systems", nargs="+", choices=[*GROUPS, *{**PLANTS, **SYSTEMS}])
     parser.add_argument("--methods", nargs="+", default=["ours"])
-    parser.add_argument("--seeds", nargs="*", type=int, default=range(4000, 4005))
+    parser.add_argument("--seeds", nargs="*", type=int, default=range(5000, 5005))
     parser.add_argument("--steps", type=int, help="of the log")
     parser.add_argument("--nuisance", type=int, default=20)
     parser.add_argument("--episodes", type=int, default=30, help="that are scored")

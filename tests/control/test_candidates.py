@@ -8,7 +8,7 @@ from control_logs import cart_log, framed, readings_of
 from statecodes import Controller
 from statecodes.control.candidates.clone import Clone
 from statecodes.control.candidates.linear import linear_designs
-from statecodes.control.candidates.mapped import Mapped
+from statecodes.control.candidates.mapped import Mapped, Persistence
 from statecodes.control.candidates.predictive import Predictive
 from statecodes.control.candidates.target import find_cost, find_distances
 from statecodes.control.dynamics import Limits
@@ -97,3 +97,17 @@ def test_mpc_discounts_and_earns_nothing_after_an_ending_and_the_worst_outside(
     planner = Predictive(clone, lambda *_: outcome, limits, 0.5)
     window = frame.history.at_rest(log.before[:1])
     assert planner._returns(frame, window, np.zeros((1, 4, 1))) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("is_hopeful", [False, True])
+def test_a_run_whose_value_stops_rising_holds_its_choices_unless_it_has_arrived(is_hopeful):
+    lookahead = SimpleNamespace(promises_more=lambda _: np.full(2, is_hopeful))
+    persistence, dithering = Persistence(lookahead), np.tile(np.eye(2), (20, 1))
+    rising, falling = np.array(
+        [
+            persistence.choose(None, np.array([each + step, each - step]))
+            for step, each in enumerate(dithering)
+        ]
+    ).T
+    assert np.array_equal(rising, np.arange(40) % 2)
+    assert np.count_nonzero(np.diff(falling[20:])) == (3 if is_hopeful else 19)

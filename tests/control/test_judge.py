@@ -205,6 +205,21 @@ def test_a_memory_must_earn_its_place(lead, remembers):
     assert choose(judge, rivals, clone, ORDER, np.ones(3)).best.remembers() == remembers
 
 
+@pytest.mark.parametrize(("scatter", "name"), [(0.1, "clone"), (9, "cells")])
+def test_the_clone_of_random_actions_is_chosen_only_if_it_leads_clearly(scatter, name):
+    def candidate(name, earns):
+        members = {"name": name, "remembers": lambda *_: False, "start": lambda *_: earns}
+        return type(name, (), members)()
+
+    def run(policies, starts, horizon):
+        return runs_of(np.array([np.resize(each, len(starts)) for each in policies])[:, :, None])
+
+    rivals = [candidate("clone", [-2 - scatter, -2 + scatter]), candidate("cells", -4)]
+    judge = SimpleNamespace(frame=None, starts=np.arange, run=run)
+    stand_in, order = candidate("clone", -9), ("cells", "linear", "mpc", "clone")
+    assert choose(judge, rivals, stand_in, order, np.ones(1)).best.name == name
+
+
 @pytest.mark.parametrize(("alive", "expected"), [(1, 10), (0, 10 * (1 - 0.9**8))])
 def test_the_estimate_is_discounted_and_goes_on_unless_the_run_has_ended(alive, expected):
     found = estimate(runs_of(np.ones((2, 3, 8)), alive), np.ones(8), 0.9)

@@ -3,16 +3,39 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
+from statecodes.control.cells.lookahead import Lookahead
 from statecodes.control.frame import Frame, Policy
 from statecodes.control.history.memory import Window
 from statecodes.control.log import Log
 from statecodes.control.regression import Features, fit_ridge
 
 _STILL = 0.05  # usual steps
+_PATIENCE, _RESOLVE = 20, 5  # steps
+
+
+class Persistence:
+    """Frees runs that circle a false peak of the values, by holding their choices for a while."""
+
+    def __init__(self, lookahead: Lookahead) -> None:
+        self._lookahead, self._step = lookahead, 0
+        self._earlier: Any = -np.inf
+        self._is_trapped: Any = False
+        self._choices: Any = 0
+
+    def choose(self, points: np.ndarray, values: np.ndarray) -> np.ndarray:
+        if self._step % _PATIENCE == 0:
+            # True values rise for as long as they promise more than staying here would earn.
+            is_hopeful, best = self._lookahead.promises_more(points), values.max(axis=1)
+            self._is_trapped = is_hopeful & (best < self._earlier)
+            self._earlier = np.where(is_hopeful, best, -np.inf)
+        holds = self._is_trapped & bool(self._step % _RESOLVE)
+        self._choices = np.where(holds, self._choices, values.argmax(axis=1))
+        self._step += 1
+        return self._choices
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +69,7 @@ class Mapped:
 
     def start(self, frame: Frame) -> Policy:
         last: tuple[np.ndarray, np.ndarray] | None = None
+        persistence = Persistence(frame.lookahead)
 
         def policy(window: Window) -> np.ndarray:
             nonlocal last
@@ -64,7 +88,7 @@ class Mapped:
                 values = np.where(tries > tries.min(axis=1, keepdims=True), -np.inf, values)
                 tries[np.arange(len(values)), values.argmax(axis=1)] += 1
                 last = points, tries
-            return frame.actions.levels[values.argmax(axis=1)]
+            return frame.actions.levels[persistence.choose(points, values)]
 
         return policy
 

@@ -55,6 +55,12 @@ class Lookahead:
         values, gaps = map(np.concatenate, zip(*parts, strict=True))
         return values, gaps
 
+    def promises_more(self, points: np.ndarray) -> np.ndarray:
+        """Whether each point's value is well above what staying there for ever would earn."""
+        nearest = self.cells.tree.query(points)[1]
+        staying = self.abstraction.rewards[nearest].max(axis=1) / (1 - self.discount)
+        return self.values[nearest] - staying > 0.1 * np.ptp(self.values)
+
     def _look(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Average two estimates, whose errors differ.
 

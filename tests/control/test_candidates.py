@@ -73,7 +73,7 @@ def test_the_cells_act_on_the_point_that_the_pending_actions_lead_to():
     rows, asked = np.arange(10, 40), []
 
     class Listener:
-        walls = ()
+        walls, promises_more = (), staticmethod(lambda _: False)
 
         def __call__(self, points):
             asked.append(points)

@@ -202,14 +202,14 @@ def directions(options):
     header("Sine of the largest angle", "OPG", "`SCEReducer`", "Right dimension", "SCE was kept")
     for name in data.INDEX_MODELS:
         found = []
-        for seed in range(options.seed, options.seed + 6):
+        for seed in range(options.seed, options.seed + 30):
             X, y, truth = data.index_model(name, np.random.default_rng(seed))
             given, free = (SCEReducer(d, random_state=0).fit(X, y) for d in (len(truth), "auto"))
             bases = opg(X, y, len(truth)), given.components_
             errors = [np.sin(subspace_angles(W.T, truth.T).max()) for W in bases]
             moved = given.stopped_because_ != "no gain on its start"
             found.append([*errors, free.dimension_ == len(truth), moved])
-        row(name, *(f"{value:.2f}" for value in np.mean(found, axis=0)))
+        row(name, *(f"{value:.3f}" for value in np.mean(found, axis=0)))
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ def test_the_cells_act_on_the_point_that_the_pending_actions_lead_to():
     rows, asked = np.arange(10, 40), []
 
     class Listener:
-        walls, promises_more = (), staticmethod(lambda _: False)
+        walls, values, promises_more = (), [0], staticmethod(lambda _: False)
 
         def __call__(self, points):
             asked.append(points)
@@ -101,7 +101,7 @@ def test_mpc_discounts_and_earns_nothing_after_an_ending_and_the_worst_outside(
 
 @pytest.mark.parametrize("is_hopeful", [False, True])
 def test_a_run_whose_value_stops_rising_holds_its_choices_unless_it_has_arrived(is_hopeful):
-    lookahead = SimpleNamespace(promises_more=lambda _: np.full(2, is_hopeful))
+    lookahead = SimpleNamespace(promises_more=lambda _: np.full(2, is_hopeful), values=[0, 1e4])
     persistence, dithering = Persistence(lookahead), np.tile(np.eye(2), (20, 1))
     rising, falling = np.array(
         [

@@ -15,6 +15,7 @@ from statecodes.control.regression import Features, fit_ridge
 
 _STILL = 0.05  # usual steps
 _PATIENCE, _RESOLVE = 20, 5  # steps
+_FLAT = 0.03  # of the values' range
 
 
 class Persistence:
@@ -30,7 +31,9 @@ class Persistence:
         if self._step % _PATIENCE == 0:
             # True values rise for as long as they promise more than staying here would earn.
             is_hopeful, best = self._lookahead.promises_more(points), values.max(axis=1)
-            self._is_trapped = is_hopeful & (best < self._earlier)
+            fall = self._earlier - best  # a large one is a disturbance, and no trap
+            is_flat = (fall > 0) & (fall < _FLAT * np.ptp(self._lookahead.values))
+            self._is_trapped = is_hopeful & is_flat
             self._earlier = np.where(is_hopeful, best, -np.inf)
         holds = self._is_trapped & bool(self._step % _RESOLVE)
         self._choices = np.where(holds, self._choices, values.argmax(axis=1))

@@ -95,14 +95,22 @@ def test_a_logger_that_cancels_a_lasting_cause_is_noticed_and_copied_with_its_pa
 
 
 def test_a_run_of_the_judge_stops_at_a_thick_wall():
-    rng, state, steps = np.random.default_rng(0), np.zeros((60, 4)), []
-    state[:, :2], push = rng.uniform(-1, 1, (60, 2)), np.zeros((60, 2))
+    def is_shut(place):
+        """A square room is nearly cut in two by a wall, with a way round at the top."""
+        return (np.abs(place) > 1).any(axis=1) | (np.abs(place[:, 0]) < 0.2) & (place[:, 1] < 0.5)
+
+    rng, state, steps = np.random.default_rng(0), np.zeros((150, 4)), []
+    places, push = rng.uniform(-1, 1, (300, 2)), np.zeros((150, 2))
+    state[:, :2] = places[~is_shut(places)][:150]
     for _ in range(100):
-        push = np.where(rng.random((60, 1)) < 0.2, rng.uniform(-1, 1, (60, 2)), push)
-        speed = 0.95 * state[:, 2:] + 0.01 * push
-        place = (state[:, :2] + speed).clip(-1, 1)
-        after = np.hstack([place, speed * (np.abs(place) < 1)])
-        steps.append((state, push, -np.abs(place).sum(axis=1), after, np.arange(60)))
+        push = np.where(rng.random((150, 1)) < 0.2, rng.uniform(-1, 1, (150, 2)), push)
+        speed = 0.95 * state[:, 2:] + 0.005 * push
+        place = state[:, :2].copy()
+        for axis in np.eye(2):
+            speed *= 1 - axis * is_shut(place + axis * speed)[:, None]
+            place += axis * speed
+        after = np.hstack([place, speed])
+        steps.append((state, push, -np.abs(place).sum(axis=1), after, np.arange(150)))
         state = after
     names = "observations", "actions", "rewards", "next_observations", "episodes"
     columns = (np.concatenate(np.stack(each, axis=1)) for each in zip(*steps, strict=True))
@@ -110,10 +118,12 @@ def test_a_run_of_the_judge_stops_at_a_thick_wall():
     frame, readings = framed(log, len(log["rewards"]))
     judge = Judge(frame, readings, readings, Ground(frame, readings), rng)
     policies = [lambda _: np.zeros((10, 2)), lambda _: np.tile([1.0, 0], (10, 1))]
-    runs = judge.run(policies, judge.starts(10), 100)
+    x, y = log["observations"][:, :2].T
+    starts = np.flatnonzero((readings.ages == 0) & (x < -0.3) & (np.abs(y + 0.3) < 0.5))[:10]
+    runs = judge.run(policies, starts, 60)
     places = runs.readings[1] @ np.linalg.pinv(frame.history.W).T + frame.history.origin
     assert not runs.is_lost[1].any()
-    assert places[:, -1, 0] == pytest.approx(1, abs=0.25)
+    assert places[:, -1, 0] == pytest.approx(-0.2, abs=0.15)
 
 
 def test_the_judge_replays_the_log_and_charges_for_endings_and_for_leaving_it():

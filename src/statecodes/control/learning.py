@@ -114,10 +114,10 @@ def _contest(
     rows = with_whole_window(half, fitting, 10_000)
     model = Dynamics.fit(half, fitting, rows, limits, (32, 32), rng)
     candidates: list[Candidate] = [plain, full, stand_in, Mapped.fit(half, fitting, rng)]
-    if habits.reacts and frame.actions.is_continuous:
-        # A judge that is fooled would favour the poorer copy, and the clone is what then acts.
-        is_copy = plain.error(half, choosing) < 1.05 * full.error(half, choosing)
-        candidates = candidates if is_copy else candidates[1:]
+    # A judge that is fooled would favour the poorer copy, and the clone is what then acts.
+    follows_rule = habits.reacts and frame.actions.is_continuous
+    if follows_rule and plain.error(half, choosing) >= 1.05 * full.error(half, choosing):
+        candidates.remove(plain)
     candidates += [
         *linear_designs(half, fitting, discount),
         Predictive(plain, model, limits, discount),

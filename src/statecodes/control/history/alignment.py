@@ -55,10 +55,8 @@ def is_beside_effect(log: Log, history: History) -> bool:
         return True  # a reaction with so few values could not tell the step so exactly
 
     # Read the wrong way round, a logger's rule seems to look further back than it does.
-    n, sums = len(moves), np.cumsum(log.before, axis=0)
-    integral = np.column_stack(
-        [sums[rows] - (sums - log.before)[rows - log.ages[rows]], log.ages[rows]]
-    )
+    n, sums, ages = len(moves), np.cumsum(log.before, axis=0), log.ages[rows]
+    integral = np.column_stack([sums[rows] - sums[rows - ages] + log.before[rows - ages], ages])
     usual = np.hstack([log.after[rows], steps, known[:, n:]])
     for n_usual, n_other in (n, n), (n + steps.shape[1], 2 * n):
         if suffices(np.hstack([integral, usual[:, :n_usual]]), usual[:, n_usual:], older):

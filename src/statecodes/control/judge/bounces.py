@@ -35,9 +35,9 @@ class Bounces:
     @classmethod
     def find(cls, log: Log, ground: KDTree, gap: float) -> Bounces | None:
         """Return None unless most sudden losses of speed happen at the edge of the ground."""
-        log = log.take(log.with_history(0, most=3 * _ROWS))
         if log.before.shape[1] < 4:
             return None
+        log = log.take(log.with_history(0, most=3 * _ROWS))
         design, changes = with_constant(log.before, log.codes), log.after - log.before
         free = fit_robust(design[:: len(log) // _ROWS + 1], changes[:: len(log) // _ROWS + 1])
         misses = design @ free - changes

@@ -150,7 +150,8 @@ def choose(
 
     best, planned = simplest(finalists), [x for x in finalists if x.name != "clone"]
     if best.name == order[-1] == "clone" and planned:  # a lucky one must lead clearly
-        best = best if scores.gain(best, simplest(planned)).least > 0 else simplest(planned)
+        rival = simplest(planned)
+        best = best if scores.gain(best, rival).least > 0 else rival
     kinds: dict[str, Candidate] = {}
     for name in ORDER:
         own = [x for x in finalists if x.name == name] or [x for x in ranked if x.name == name]

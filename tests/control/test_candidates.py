@@ -111,3 +111,11 @@ def test_a_run_whose_value_stops_rising_holds_its_choices_unless_it_has_arrived(
     ).T
     assert np.array_equal(rising, np.arange(40) % 2)
     assert np.count_nonzero(np.diff(falling[20:])) == (3 if is_hopeful else 19)
+
+
+def test_a_stall_under_another_controllers_actions_holds_no_choice():
+    lookahead = SimpleNamespace(promises_more=lambda _: True, values=[0, 1e4])
+    persistence, levels = Persistence(lookahead), np.array([[-1.0], [1]])
+    for step, values in enumerate(np.tile(np.eye(2), (20, 1))):
+        persistence.heed(np.zeros((1, 1)), levels)
+        assert persistence.choose(None, values[None] - step) == step % 2

@@ -27,6 +27,12 @@ class Persistence:
         self._is_trapped: Any = False
         self._choices: Any = 0
 
+    def heed(self, done: np.ndarray, levels: np.ndarray) -> None:
+        """Start afresh where another action was carried out, since that stall is not ours."""
+        is_own = np.isclose(done, levels[self._choices]).all(axis=1)
+        self._earlier = np.where(is_own, self._earlier, -np.inf)
+        self._is_trapped = self._is_trapped & is_own
+
     def choose(self, points: np.ndarray, values: np.ndarray) -> np.ndarray:
         if self._step % _PATIENCE == 0:
             # True values rise for as long as they promise more than staying here would earn.
@@ -91,6 +97,7 @@ class Mapped:
                 values = np.where(tries > tries.min(axis=1, keepdims=True), -np.inf, values)
                 tries[np.arange(len(values)), values.argmax(axis=1)] += 1
                 last = points, tries
+            persistence.heed(window.done[:, 0], frame.actions.levels)
             return frame.actions.levels[persistence.choose(points, values)]
 
         return policy
